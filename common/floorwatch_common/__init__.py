@@ -1,0 +1,1 @@
+"""What every service shares: messages, the site, geometry and the bus."""

@@ -1,0 +1,113 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Behaviour(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BEHAVIOUR_UNSPECIFIED: _ClassVar[Behaviour]
+    BEHAVIOUR_FALL: _ClassVar[Behaviour]
+    BEHAVIOUR_COLLAPSE: _ClassVar[Behaviour]
+    BEHAVIOUR_SLUMP: _ClassVar[Behaviour]
+    BEHAVIOUR_DOWN: _ClassVar[Behaviour]
+    BEHAVIOUR_LYING_ON_SEAT: _ClassVar[Behaviour]
+    BEHAVIOUR_MOTIONLESS: _ClassVar[Behaviour]
+    BEHAVIOUR_CONVULSING: _ClassVar[Behaviour]
+    BEHAVIOUR_STAGGERING: _ClassVar[Behaviour]
+    BEHAVIOUR_CLUTCHING_CHEST: _ClassVar[Behaviour]
+    BEHAVIOUR_STUMBLE: _ClassVar[Behaviour]
+    BEHAVIOUR_UP: _ClassVar[Behaviour]
+BEHAVIOUR_UNSPECIFIED: Behaviour
+BEHAVIOUR_FALL: Behaviour
+BEHAVIOUR_COLLAPSE: Behaviour
+BEHAVIOUR_SLUMP: Behaviour
+BEHAVIOUR_DOWN: Behaviour
+BEHAVIOUR_LYING_ON_SEAT: Behaviour
+BEHAVIOUR_MOTIONLESS: Behaviour
+BEHAVIOUR_CONVULSING: Behaviour
+BEHAVIOUR_STAGGERING: Behaviour
+BEHAVIOUR_CLUTCHING_CHEST: Behaviour
+BEHAVIOUR_STUMBLE: Behaviour
+BEHAVIOUR_UP: Behaviour
+
+class Evidence(_message.Message):
+    __slots__ = ("behaviour", "track_id", "since_s", "confidence", "because")
+    BEHAVIOUR_FIELD_NUMBER: _ClassVar[int]
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    SINCE_S_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    BECAUSE_FIELD_NUMBER: _ClassVar[int]
+    behaviour: Behaviour
+    track_id: int
+    since_s: float
+    confidence: float
+    because: str
+    def __init__(self, behaviour: _Optional[_Union[Behaviour, str]] = ..., track_id: _Optional[int] = ..., since_s: _Optional[float] = ..., confidence: _Optional[float] = ..., because: _Optional[str] = ...) -> None: ...
+
+class Pose(_message.Message):
+    __slots__ = ("track_id", "xyv")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    XYV_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    xyv: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, track_id: _Optional[int] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Tracks(_message.Message):
+    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence")
+    CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    BORN_S_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    POSES_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    camera_id: str
+    time_s: float
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    born_s: _containers.RepeatedScalarFieldContainer[float]
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    poses: _containers.RepeatedCompositeFieldContainer[Pose]
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class View(_message.Message):
+    __slots__ = ("camera_id", "track_id", "born_s", "xyxy", "score", "xyv")
+    CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    BORN_S_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    XYV_FIELD_NUMBER: _ClassVar[int]
+    camera_id: str
+    track_id: int
+    born_s: float
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    score: float
+    xyv: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, camera_id: _Optional[str] = ..., track_id: _Optional[int] = ..., born_s: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Person(_message.Message):
+    __slots__ = ("id", "views", "evidence")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VIEWS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    views: _containers.RepeatedCompositeFieldContainer[View]
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, id: _Optional[int] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class People(_message.Message):
+    __slots__ = ("camera_id", "time_s", "people")
+    CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    camera_id: str
+    time_s: float
+    people: _containers.RepeatedCompositeFieldContainer[Person]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[Person, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""The command line, which wires services to back ends."""

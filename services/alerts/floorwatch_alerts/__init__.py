@@ -1,0 +1,1 @@
+"""Incidents: their grade, store and API."""

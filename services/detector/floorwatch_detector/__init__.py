@@ -1,0 +1,1 @@
+"""All analysis of pixels."""

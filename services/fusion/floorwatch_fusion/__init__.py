@@ -1,0 +1,1 @@
+"""Turns the tracks of cameras into people."""

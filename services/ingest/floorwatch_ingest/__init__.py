@@ -1,0 +1,1 @@
+"""Holds camera connections and publishes their encoded frames on one clock."""

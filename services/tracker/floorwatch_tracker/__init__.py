@@ -1,0 +1,1 @@
+"""Identities within a camera, and evidence of behaviour from each track."""

@@ -1,0 +1,1 @@
+"""Fits the small weights that floorwatch ships."""
