@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n floorwatch_common/v1/frame.proto\x12\x14\x66loorwatch_common.v1\"\x9e\x01\n\x05\x46rame\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0b\n\x03key\x18\x04 \x01(\x08\x12\r\n\x05\x63odec\x18\x05 \x01(\t\x12\x11\n\textradata\x18\x06 \x01(\x0c\x12\x14\n\x0crotation_deg\x18\x07 \x01(\x05\x12\x12\n\nconnection\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n floorwatch_common/v1/frame.proto\x12\x14\x66loorwatch_common.v1\"\xc4\x01\n\x05\x46rame\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0b\n\x03key\x18\x04 \x01(\x08\x12\r\n\x05\x63odec\x18\x05 \x01(\t\x12\x11\n\textradata\x18\x06 \x01(\x0c\x12\x14\n\x0crotation_deg\x18\x07 \x01(\x05\x12\x12\n\nconnection\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\x08\x12\x14\n\x0cpixel_aspect\x18\n \x01(\x02\x12\x0e\n\x06hidden\x18\x0b \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,5 +32,5 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'floorwatch_common.v1.frame_
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_FRAME']._serialized_start=59
-  _globals['_FRAME']._serialized_end=217
+  _globals['_FRAME']._serialized_end=255
 # @@protoc_insertion_point(module_scope)

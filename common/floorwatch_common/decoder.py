@@ -1,0 +1,121 @@
+"""Turns one camera's encoded frames back into pictures."""
+
+import threading
+from collections import deque
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import cast
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import Interpolation, VideoReformatter
+
+from floorwatch_common.geometry import Picture
+from floorwatch_common.v1.frame_pb2 import Frame
+
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_HIDDEN_PTS = -1  # A packet's pts comes back on its picture, however the codec reorders them.
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A picture in the codec's own layout. It costs nothing more until `bgr` is called."""
+
+    time_s: float
+    _planes: av.VideoFrame
+    _pixel_aspect: float
+    _rotation_deg: int
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        """Upright, in square pixels."""
+        width, height = self._unturned_wh(None)
+        return (height, width) if self._rotation_deg in (90, 270) else (width, height)
+
+    def bgr(self, max_side: int | None = None) -> Picture:
+        """A new upright array, shrunk if a side is over `max_side`. Any thread may call this."""
+        width, height = self._unturned_wh(max_side)
+        scaler = _scaler(threading.get_ident(), self._planes.width, self._planes.height, width)
+        scaled = scaler.reformat(
+            self._planes, width, height, "bgr24", interpolation=Interpolation.AREA, threads=1
+        ).to_ndarray()
+        if self._rotation_deg in _TURNS:
+            return cv2.rotate(scaled, _TURNS[self._rotation_deg])
+        return np.ascontiguousarray(scaled)
+
+    def _unturned_wh(self, max_side: int | None) -> tuple[int, int]:
+        width, height = self._planes.width * self._pixel_aspect, self._planes.height
+        scale = min(1.0, max_side / max(width, height)) if max_side else 1.0
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+@lru_cache(maxsize=64)
+def _scaler(thread: int, from_width: int, from_height: int, to_width: int) -> VideoReformatter:
+    """Setting one up costs more than using it, and it cannot be shared between threads."""
+    return VideoReformatter()
+
+
+class Decoder:
+    """Decodes one camera, from its next key frame on."""
+
+    def __init__(self) -> None:
+        self._stream: _Stream | None = None
+
+    def decode(self, frame: Frame) -> list[Decoded]:
+        """The pictures that this frame completes, in the order shown. Damaged ones are left out."""
+        held = []
+        if self._stream and not self._stream.goes_on_with(frame):
+            held, self._stream = self._stream.flush(), None
+        if frame.key and not self._stream:
+            self._stream = _Stream(frame)
+        return held + self._stream.decode(frame) if self._stream and frame.data else held
+
+
+class _Stream:
+    """A run of frames that one codec context can decode."""
+
+    def __init__(self, key: Frame) -> None:
+        self._key = key
+        self._times_s: deque[float] = deque()
+        self._codec = cast(av.VideoCodecContext, av.CodecContext.create(key.codec, "r"))
+        self._codec.extradata = key.extradata or None
+        self._codec.thread_count = 1
+
+    def goes_on_with(self, frame: Frame) -> bool:
+        if frame.end or (frame.connection, frame.codec) != (self._key.connection, self._key.codec):
+            return False
+        return not frame.key or _settings(frame) == _settings(self._key)
+
+    def decode(self, frame: Frame) -> list[Decoded]:
+        packet = av.Packet(len(frame.data))  # FFmpeg's own buffer has the padding that it reads.
+        packet.update(frame.data)
+        packet.is_keyframe = frame.key
+        if frame.hidden:
+            packet.pts = _HIDDEN_PTS
+        else:
+            self._times_s.append(frame.time_s)
+        pictures = self._pictures(packet)
+        while len(self._times_s) > self._codec.reorder_depth:  # Those frames gave no picture.
+            self._times_s.popleft()
+        return pictures
+
+    def flush(self) -> list[Decoded]:
+        return self._pictures(None)
+
+    def _pictures(self, packet: "av.Packet[av.stream.Stream] | None") -> list[Decoded]:
+        try:
+            shown = [planes for planes in self._codec.decode(packet) if planes.pts != _HIDDEN_PTS]
+        except av.FFmpegError:
+            return []
+        timed = [(self._times_s.popleft(), planes) for planes in shown if self._times_s]
+        aspect = self._key.pixel_aspect or float(self._codec.sample_aspect_ratio or 1)
+        return [
+            Decoded(time_s, planes, aspect, self._key.rotation_deg % 360)
+            for time_s, planes in timed
+            if not planes.is_corrupt
+        ]
+
+
+def _settings(key: Frame) -> tuple[bytes, int, float]:
+    return key.extradata, key.rotation_deg, key.pixel_aspect

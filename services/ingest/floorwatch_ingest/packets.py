@@ -1,0 +1,103 @@
+"""Makes frames of a container's packets, whether it is a file or a camera."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import dropwhile
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_ingest.encoder import Encoder
+
+# These describe themselves. Any other needs its container to be decoded, so counts as raw.
+PASSED_ON = {"h264", "hevc", "mjpeg", "mpeg4", "mpeg2video", "mpeg1video", "vp8", "vp9", "av1"}
+
+Packets = Iterable["av.Packet[av.VideoStream]"]
+
+
+@dataclass(frozen=True)
+class Stamped:
+    """A frame that has no time yet, with what its source says about when to show and decode it."""
+
+    frame: Frame
+    pts_s: float | None
+    dts_s: float | None
+
+
+def video_of(container: InputContainer) -> av.VideoStream | None:
+    """The first moving picture that can be decoded. Cover art does not count."""
+    for stream in container.streams.video:
+        if stream.codec_context and not stream.disposition & Disposition.attached_pic:
+            stream.codec_context.thread_count = 1
+            return stream
+    return None
+
+
+def stamped(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
+    """The stream's frames, from its first key frame on."""
+    if stream.codec_context.codec.canonical_name in PASSED_ON:
+        return _passed_on(stream, (packet for packet in packets if packet.size))
+    return _encoded(stream, packets)
+
+
+def _passed_on(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
+    context = stream.codec_context
+    extradata = context.extradata
+    overruled = stream.sample_aspect_ratio != context.sample_aspect_ratio
+    pixel_aspect = float(stream.sample_aspect_ratio or 0) if overruled else 0
+    rotation_deg = None
+    for packet in dropwhile(lambda packet: not packet.is_keyframe, packets):
+        if packet.has_sidedata("new_extradata"):
+            extradata = bytes(packet.get_sidedata("new_extradata"))
+        if rotation_deg is None:
+            rotation_deg = _flagged_rotation_deg(context, packet)
+        frame = Frame(
+            data=bytes(packet),
+            key=packet.is_keyframe,
+            hidden=packet.is_discard,
+            codec=context.name,
+            extradata=extradata if packet.is_keyframe else None,
+            rotation_deg=rotation_deg,
+            pixel_aspect=pixel_aspect,
+        )
+        yield Stamped(frame, _seconds(packet.pts, stream), _seconds(packet.dts, stream))
+
+
+def _encoded(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
+    encoder = Encoder()
+    for packet in packets:
+        with suppress(av.InvalidDataError):
+            for picture in packet.decode():
+                pts_s, dts_s = _seconds(picture.pts, stream), _seconds(picture.dts, stream)
+                frame = encoded(encoder, picture)
+                frame.rotation_deg = _quarter_turned_deg(picture)
+                frame.pixel_aspect = float(stream.sample_aspect_ratio or 0)
+                yield Stamped(frame, pts_s, dts_s)
+
+
+def encoded(encoder: Encoder, picture: av.VideoFrame) -> Frame:
+    packet = encoder.encode(picture)
+    return Frame(data=bytes(packet), key=packet.is_keyframe, codec="h264")
+
+
+def _flagged_rotation_deg(context: av.VideoCodecContext, key: "av.Packet[av.VideoStream]") -> int:
+    """PyAV shows the container's flag only on a decoded picture."""
+    shown = av.Packet(key.size)  # A copy, since a hidden packet gives no picture.
+    shown.update(bytes(key))
+    with suppress(av.FFmpegError):
+        for picture in context.decode(shown) or context.decode(None):
+            return _quarter_turned_deg(picture)
+    return 0
+
+
+def _quarter_turned_deg(picture: av.VideoFrame) -> int:
+    return round(picture.rotation / 90) * 90 % 360
+
+
+def _seconds(ticks: int | None, stream: av.VideoStream) -> float | None:
+    if ticks is None or not (base := stream.time_base):
+        return None
+    return ticks * base.numerator / base.denominator
