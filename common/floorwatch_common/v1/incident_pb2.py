@@ -24,21 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#floorwatch_common/v1/incident.proto\x12\x14\x66loorwatch_common.v1\"\x89\x03\n\x08Incident\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x30\n\x04type\x18\x03 \x01(\x0e\x32\".floorwatch_common.v1.IncidentType\x12\x30\n\x08severity\x18\x04 \x01(\x0e\x32\x1e.floorwatch_common.v1.Severity\x12)\n\x05signs\x18\x05 \x03(\x0e\x32\x1a.floorwatch_common.v1.Sign\x12\x11\n\tcamera_id\x18\x06 \x01(\t\x12\r\n\x05place\x18\x07 \x01(\t\x12\x11\n\tperson_id\x18\x08 \x01(\x04\x12\x0f\n\x07start_s\x18\t \x01(\x01\x12\x10\n\x08raised_s\x18\n \x01(\x01\x12\x11\n\tupdated_s\x18\x0b \x01(\x01\x12\x12\n\x05\x65nd_s\x18\x0c \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nconfidence\x18\r \x01(\x02\x12\x0f\n\x07reasons\x18\x0e \x03(\t\x12\x0c\n\x04xyxy\x18\x0f \x03(\x02\x12\x14\n\x0chas_snapshot\x18\x10 \x01(\x08\x42\x08\n\x06_end_s\"-\n\x08Snapshot\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c*\x9c\x01\n\x0cIncidentType\x12\x1d\n\x19INCIDENT_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12INCIDENT_TYPE_FALL\x10\x01\x12\x1a\n\x16INCIDENT_TYPE_COLLAPSE\x10\x02\x12\x1d\n\x19INCIDENT_TYPE_PERSON_DOWN\x10\x03\x12\x1a\n\x16INCIDENT_TYPE_DISTRESS\x10\x04*f\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x13\n\x0fSEVERITY_NOTICE\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x15\n\x11SEVERITY_CRITICAL\x10\x03*u\n\x04Sign\x12\x14\n\x10SIGN_UNSPECIFIED\x10\x00\x12\x13\n\x0fSIGN_MOTIONLESS\x10\x01\x12\x13\n\x0fSIGN_CONVULSING\x10\x02\x12\x13\n\x0fSIGN_STAGGERING\x10\x03\x12\x18\n\x14SIGN_CLUTCHING_CHEST\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#floorwatch_common/v1/incident.proto\x12\x14\x66loorwatch_common.v1\"\xd1\x03\n\x08Incident\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x30\n\x04type\x18\x03 \x01(\x0e\x32\".floorwatch_common.v1.IncidentType\x12\x30\n\x08severity\x18\x04 \x01(\x0e\x32\x1e.floorwatch_common.v1.Severity\x12)\n\x05signs\x18\x05 \x03(\x0e\x32\x1a.floorwatch_common.v1.Sign\x12\x11\n\tcamera_id\x18\x06 \x01(\t\x12\r\n\x05place\x18\x07 \x01(\t\x12\x11\n\tperson_id\x18\x08 \x01(\x04\x12\x0f\n\x07start_s\x18\t \x01(\x01\x12\x10\n\x08raised_s\x18\n \x01(\x01\x12\x11\n\tupdated_s\x18\x0b \x01(\x01\x12\x12\n\x05\x65nd_s\x18\x0c \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nconfidence\x18\r \x01(\x02\x12\x0f\n\x07reasons\x18\x0e \x03(\t\x12\x0c\n\x04xyxy\x18\x0f \x03(\x02\x12\x14\n\x0chas_snapshot\x18\x10 \x01(\x08\x12\x10\n\x08track_id\x18\x11 \x01(\x04\x12\x14\n\x0ctrack_born_s\x18\x12 \x01(\x01\x12\x13\n\x06\x64own_s\x18\x13 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_end_sB\t\n\x07_down_s\"-\n\x08Snapshot\x12\x13\n\x0bincident_id\x18\x01 \x01(\t\x12\x0c\n\x04jpeg\x18\x02 \x01(\x0c*\x9c\x01\n\x0cIncidentType\x12\x1d\n\x19INCIDENT_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12INCIDENT_TYPE_FALL\x10\x01\x12\x1a\n\x16INCIDENT_TYPE_COLLAPSE\x10\x02\x12\x1d\n\x19INCIDENT_TYPE_PERSON_DOWN\x10\x03\x12\x1a\n\x16INCIDENT_TYPE_DISTRESS\x10\x04*f\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x13\n\x0fSEVERITY_NOTICE\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x15\n\x11SEVERITY_CRITICAL\x10\x03*u\n\x04Sign\x12\x14\n\x10SIGN_UNSPECIFIED\x10\x00\x12\x13\n\x0fSIGN_MOTIONLESS\x10\x01\x12\x13\n\x0fSIGN_CONVULSING\x10\x02\x12\x13\n\x0fSIGN_STAGGERING\x10\x03\x12\x18\n\x14SIGN_CLUTCHING_CHEST\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'floorwatch_common.v1.incident_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_INCIDENTTYPE']._serialized_start=505
-  _globals['_INCIDENTTYPE']._serialized_end=661
-  _globals['_SEVERITY']._serialized_start=663
-  _globals['_SEVERITY']._serialized_end=765
-  _globals['_SIGN']._serialized_start=767
-  _globals['_SIGN']._serialized_end=884
+  _globals['_INCIDENTTYPE']._serialized_start=577
+  _globals['_INCIDENTTYPE']._serialized_end=733
+  _globals['_SEVERITY']._serialized_start=735
+  _globals['_SEVERITY']._serialized_end=837
+  _globals['_SIGN']._serialized_start=839
+  _globals['_SIGN']._serialized_end=956
   _globals['_INCIDENT']._serialized_start=62
-  _globals['_INCIDENT']._serialized_end=455
-  _globals['_SNAPSHOT']._serialized_start=457
-  _globals['_SNAPSHOT']._serialized_end=502
+  _globals['_INCIDENT']._serialized_end=527
+  _globals['_SNAPSHOT']._serialized_start=529
+  _globals['_SNAPSHOT']._serialized_end=574
 # @@protoc_insertion_point(module_scope)

@@ -45,7 +45,7 @@ SIGN_STAGGERING: Sign
 SIGN_CLUTCHING_CHEST: Sign
 
 class Incident(_message.Message):
-    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot")
+    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot", "track_id", "track_born_s", "down_s")
     ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +62,9 @@ class Incident(_message.Message):
     REASONS_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     HAS_SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    TRACK_BORN_S_FIELD_NUMBER: _ClassVar[int]
+    DOWN_S_FIELD_NUMBER: _ClassVar[int]
     id: str
     revision: int
     type: IncidentType
@@ -78,7 +81,10 @@ class Incident(_message.Message):
     reasons: _containers.RepeatedScalarFieldContainer[str]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     has_snapshot: bool
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ...) -> None: ...
+    track_id: int
+    track_born_s: float
+    down_s: float
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ..., track_id: _Optional[int] = ..., track_born_s: _Optional[float] = ..., down_s: _Optional[float] = ...) -> None: ...
 
 class Snapshot(_message.Message):
     __slots__ = ("incident_id", "jpeg")

@@ -1,0 +1,145 @@
+"""Reads a site file, and says on which line it is wrong and how to put it right."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from floorwatch_common.errors import UserError
+from floorwatch_common.site import VARIABLE, RepeatedId, Site
+
+Where = tuple[str | int, ...]
+SYNTAX_FIX = "indent with spaces, and put quotes round text with any of @ % * & ! { [ : in it"
+EXPECTED = {
+    "model_type": "expected settings here, each as `name: value`",
+    "list_type": "expected a list, each item starting with `- `",
+    "tuple_type": "expected a corner, as [x, y]",
+    "string_type": "expected text; put quotes round it",
+    "float_parsing": "expected a plain number, such as 0.5 or 30",
+}
+
+
+def load_site(path: str | Path) -> Site:
+    file = _SiteFile(Path(path))
+    settings = file.read()
+    try:
+        Site.model_validate(settings)
+    except ValidationError as invalid:
+        # A misspelt setting is also a missing one; the spelling is the cause.
+        first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        raise file.error(*_explain(first)) from None
+    site = Site.model_validate(_anchored(settings, file.path.absolute().parent))
+    for index, camera in enumerate(site.cameras):
+        for name in ("source", "username", "password"):
+            try:
+                camera.filled_in(name)
+            except UserError as unset:
+                where = ("cameras", index, name)
+                typed_at = where if where in file.lines else ("cameras", index, "source")
+                raise file.error(typed_at, str(unset)) from None
+    return site
+
+
+@dataclass
+class _SiteFile:
+    """Gives every value as the text typed, so that `007` stays `007`; pydantic finds numbers."""
+
+    path: Path
+    lines: dict[Where, int] = field(default_factory=dict)
+
+    def read(self) -> Any:
+        try:
+            root = YAML(typ="safe", pure=True).compose(self.path.read_bytes())
+            return {} if root is None or _is_empty(root) else self._value(root, ())
+        except OSError as error:
+            raise UserError(f"{self.path}: {error.strerror}") from None
+        except MarkedYAMLError as error:  # Its own message quotes the line, password and all.
+            line = (error.problem_mark or error.context_mark).line + 1
+            raise UserError(f"{self.path}, line {line}: not valid YAML; {SYNTAX_FIX}") from None
+        except YAMLError:
+            raise UserError(f"{self.path}: not text; save it as UTF-8") from None
+        except RecursionError:
+            raise UserError(f"{self.path}: a setting contains itself; remove its *alias") from None
+
+    def error(self, where: Where, message: str) -> UserError:
+        while where and where not in self.lines:
+            where = where[:-1]
+        return UserError(f"{self.path}, line {self.lines.get(where, 1)}: {message}")
+
+    def _value(self, node: Node, where: Where) -> Any:
+        self.lines.setdefault(where, node.start_mark.line + 1)
+        if not str(node.tag).startswith("tag:yaml.org") or (node.anchor and node.value == ""):
+            raise self.error(where, "text that starts with ! or & needs quotes round it")
+        if isinstance(node, MappingNode):
+            return self._mapping(node, where)
+        if isinstance(node, SequenceNode):
+            return [self._value(item, (*where, index)) for index, item in enumerate(node.value)]
+        return node.value
+
+    def _mapping(self, node: MappingNode, where: Where) -> dict[str, Any]:
+        settings: dict[str, Any] = {}
+        first_lines: dict[str, int] = {}
+        for key, value in node.value:
+            name = str(key.value) if isinstance(key.value, str) else "?"
+            here = (*where, name)
+            self.lines[here] = key.start_mark.line + 1
+            if name in first_lines:
+                fix = "remove one, or start a new item with `- `"
+                raise self.error(here, f"{name} is already set on line {first_lines[name]}; {fix}")
+            first_lines[name] = self.lines[here]
+            if name == "<<" and isinstance(value, MappingNode):
+                settings = self._mapping(value, here) | settings
+            elif not _is_empty(value):
+                settings[name] = self._value(value, here)
+        return settings
+
+
+def _is_empty(node: Node) -> bool:
+    return str(node.tag).endswith(":null") and not node.anchor
+
+
+def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The settings with relative paths taken from the site file's folder."""
+    for camera in settings.get("cameras", []):
+        source = camera["source"]
+        if not (":" in source or "@" in source or source.isdigit() or VARIABLE.match(source)):
+            camera["source"] = str(folder / Path(source).expanduser())
+    if detector := settings.get("detector"):
+        detector["path"] = folder / Path(detector["path"]).expanduser()
+    return settings
+
+
+def _explain(error: ErrorDetails) -> tuple[Where, str]:
+    where, cause = error["loc"], error.get("ctx", {}).get("error")
+    name = next((step for step in reversed(where) if isinstance(step, str)), "the file")
+    if isinstance(cause, RepeatedId):
+        return (*where, cause.index, "id"), str(cause)
+    if error["type"] == "extra_forbidden":
+        return where, _unknown(name, known=list(_model_at(where[:-1]).model_fields))
+    if error["type"] == "missing" and where[-1] == name:
+        return where, f"{name} is missing; add `{name}: ...`"
+    if error["type"] in ("missing", "too_long"):
+        return where, f"{name}: {EXPECTED['tuple_type']}"
+    return where, f"{name}: {cause or EXPECTED.get(error['type'], error['msg'])}"
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    nearest = get_close_matches(name.lower(), known, n=1, cutoff=0.55)
+    fix = f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
+    # Anything but a word may be a password, typed with no space after its colon.
+    return f"unknown setting {name}; {fix}" if name.isidentifier() else f"unknown setting; {fix}"
+
+
+def _model_at(where: Where) -> type[BaseModel]:
+    model: Any = Site
+    for name in (step for step in where if isinstance(step, str)):
+        annotation = model.model_fields[name].annotation
+        model = (get_args(annotation) or [annotation])[0]
+    found: type[BaseModel] = model
+    return found

@@ -1,0 +1,74 @@
+"""What holds for one person now, gathered from evidence that comes and goes."""
+
+from collections.abc import Sequence
+from math import inf
+
+from floorwatch_common.v1 import track_pb2
+from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
+
+CLUTCHING_CHEST = track_pb2.BEHAVIOUR_CLUTCHING_CHEST
+COLLAPSE = track_pb2.BEHAVIOUR_COLLAPSE
+CONVULSING = track_pb2.BEHAVIOUR_CONVULSING
+DOWN = track_pb2.BEHAVIOUR_DOWN
+FALL = track_pb2.BEHAVIOUR_FALL
+LYING_ON_SEAT = track_pb2.BEHAVIOUR_LYING_ON_SEAT
+MOTIONLESS = track_pb2.BEHAVIOUR_MOTIONLESS
+SLUMP = track_pb2.BEHAVIOUR_SLUMP
+STAGGERING = track_pb2.BEHAVIOUR_STAGGERING
+STUMBLE = track_pb2.BEHAVIOUR_STUMBLE
+UP = track_pb2.BEHAVIOUR_UP
+
+ON_FLOOR = (DOWN, FALL, COLLAPSE)  # Best witness of the landing first.
+POSTURES = (FALL, COLLAPSE, SLUMP, DOWN, LYING_ON_SEAT)  # These hold until the person is up.
+PASSING = (CONVULSING, CLUTCHING_CHEST, STUMBLE, STAGGERING)  # These hold until they go quiet.
+QUIET_S = 5.0  # Lower it and a sign that falters ends its incident.
+
+
+class Condition:
+    def __init__(self) -> None:
+        self._held: dict[Behaviour, Evidence] = {}
+        self._seen_s: dict[Behaviour, float] = {}
+
+    def observe(self, evidence: Sequence[Evidence], now_s: float) -> None:
+        """Take all of one step's evidence for the person."""
+        if any(item.behaviour == UP for item in evidence) and self.has(*POSTURES):
+            self._held.clear()
+        self._held.pop(MOTIONLESS, None)
+        for item in evidence:
+            self._hold(item)
+            self._seen_s[item.behaviour] = now_s
+
+    def _hold(self, item: Evidence) -> None:
+        if item.behaviour in ON_FLOOR:
+            self._held.pop(LYING_ON_SEAT, None)
+        elif item.behaviour == LYING_ON_SEAT and not self.has(FALL, COLLAPSE):
+            self._held.pop(DOWN, None)  # What looked like the floor is a seat.
+        if item.behaviour in POSTURES:
+            self._held.setdefault(item.behaviour, item)  # Flicker never restarts its clock.
+        elif item.behaviour != UP:
+            self._held[item.behaviour] = item
+
+    def age(self, now_s: float) -> None:
+        for behaviour in PASSING:
+            if now_s - self.last_seen_s(behaviour) > QUIET_S:
+                self._held.pop(behaviour, None)
+
+    def drop_postures(self) -> None:
+        for behaviour in (*POSTURES, MOTIONLESS):
+            self._held.pop(behaviour, None)
+
+    def has(self, *behaviours: Behaviour) -> bool:
+        return any(behaviour in self._held for behaviour in behaviours)
+
+    def since_s(self, *behaviours: Behaviour) -> float:
+        """When the first of these that holds began; infinity if none does."""
+        return next((self._held[each].since_s for each in behaviours if each in self._held), inf)
+
+    def last_seen_s(self, behaviour: Behaviour) -> float:
+        return self._seen_s.get(behaviour, -inf)
+
+    def evidence(self) -> list[Evidence]:
+        """What holds, most telling first. A fall or collapse already says that they are down."""
+        implied = DOWN if self.has(FALL, COLLAPSE) else None
+        order = (*POSTURES, *PASSING, MOTIONLESS)
+        return [self._held[each] for each in order if each in self._held and each != implied]

@@ -1,0 +1,164 @@
+"""One person's trouble, from the first evidence to the end, told as one incident."""
+
+from copy import deepcopy
+from hashlib import sha256
+from typing import Self
+
+from floorwatch_alerts.condition import (
+    CLUTCHING_CHEST,
+    CONVULSING,
+    DOWN,
+    LYING_ON_SEAT,
+    MOTIONLESS,
+    ON_FLOOR,
+    POSTURES,
+    SLUMP,
+    STAGGERING,
+    Condition,
+)
+from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
+from floorwatch_common.site import Camera, Grades, Zone
+from floorwatch_common.v1 import incident_pb2
+from floorwatch_common.v1.incident_pb2 import (
+    INCIDENT_TYPE_COLLAPSE,
+    INCIDENT_TYPE_DISTRESS,
+    INCIDENT_TYPE_FALL,
+    INCIDENT_TYPE_PERSON_DOWN,
+    SEVERITY_WARNING,
+    Incident,
+)
+from floorwatch_common.v1.track_pb2 import Behaviour, Evidence, Person, View
+
+REOPEN_S = 10.0  # Trouble this soon after an incident ended is the same incident.
+SIGNS = {
+    MOTIONLESS: incident_pb2.SIGN_MOTIONLESS,
+    CONVULSING: incident_pb2.SIGN_CONVULSING,
+    STAGGERING: incident_pb2.SIGN_STAGGERING,
+    CLUTCHING_CHEST: incident_pb2.SIGN_CLUTCHING_CHEST,
+}
+# A type gives way only to one that tells more.
+TELLS = {INCIDENT_TYPE_PERSON_DOWN: 1, INCIDENT_TYPE_COLLAPSE: 2, INCIDENT_TYPE_FALL: 2}
+
+
+class Episode:
+    def __init__(self) -> None:
+        self.condition = Condition()
+        self.view = View()
+        self.seen_s = 0.0
+        self._person_id = 0
+        self._incident: Incident | None = None
+        self._explained: set[Behaviour] = set()
+
+    @classmethod
+    def resume(cls, incident: Incident) -> Self:
+        """Carry on from an incident that was open when the program last stopped."""
+        episode = cls()
+        view = View(track_id=incident.track_id, born_s=incident.track_born_s, xyxy=incident.xyxy)
+        person = Person(id=incident.person_id, views=[view], evidence=_posture(incident))
+        episode.observe(person, incident.updated_s)
+        episode._incident = incident
+        episode._explained = {*POSTURES, *(b for b, s in SIGNS.items() if s in incident.signs)}
+        return episode
+
+    @property
+    def is_open(self) -> bool:
+        return self._incident is not None and not self._incident.HasField("end_s")
+
+    def observe(self, person: Person, now_s: float) -> None:
+        self._person_id, self.view, self.seen_s = person.id, person.views[0], now_s
+        self.condition.observe(person.evidence, now_s)
+
+    def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
+        """The incident, if it has changed."""
+        self.condition.age(now_s)
+        if self._incident and not self.is_open and now_s - self._incident.end_s > REOPEN_S:
+            self._incident, self._explained = None, set()
+        zone = self._zone(camera)
+        graded = grade(self.condition, zone is not None and zone.kind == "dangerous", now_s, after)
+        if self._incident is None and graded is None:
+            return None
+        before = self._incident or self._begin(camera.id)
+        now_s = max(now_s, before.updated_s)  # Live, ticks run ahead of pictures.
+        incident = deepcopy(before)
+        if self._goes_on(incident, graded):
+            incident.ClearField("end_s")
+            if graded:
+                _raise(incident, graded, now_s)
+            self._describe(incident, after)
+        elif self.is_open:
+            incident.end_s = now_s
+        if incident == before:
+            return None
+        incident.revision += 1
+        incident.updated_s = now_s
+        incident.xyxy[:] = self.view.xyxy
+        if not incident.HasField("end_s"):
+            incident.place = ", ".join(filter(None, [camera.place, zone and zone.name]))
+        self._incident = incident
+        return incident
+
+    def _begin(self, camera_id: str) -> Incident:
+        start_s = min(item.since_s for item in self.condition.evidence())
+        name = repr((camera_id, self.view.track_id, self.view.born_s, start_s))
+        incident_id = sha256(name.encode()).hexdigest()[:20]
+        return Incident(id=incident_id, camera_id=camera_id, start_s=start_s)
+
+    def _goes_on(self, incident: Incident, graded: Grade | None) -> bool:
+        if _went_down(incident):  # Unsteadiness after getting up does not prolong the alarm.
+            is_alarming = graded is not None and graded.severity >= SEVERITY_WARNING
+            return self.condition.has(*POSTURES) or is_alarming
+        return graded is not None or self.condition.has(*ON_FLOOR)
+
+    def _describe(self, incident: Incident, after: Grades) -> None:
+        """Add what is new. Nothing is taken back, so evidence that flickers changes nothing."""
+        incident.person_id = self._person_id
+        incident.track_id, incident.track_born_s = self.view.track_id, self.view.born_s
+        if self.condition.has(*ON_FLOOR) and not incident.HasField("down_s"):
+            incident.down_s = self.condition.since_s(*ON_FLOOR)
+        signs = {sign for behaviour, sign in SIGNS.items() if self.condition.has(behaviour)}
+        if went_down_after_clutching(self.condition, after):
+            signs.add(SIGNS[CLUTCHING_CHEST])
+        incident.signs.extend(sorted(signs.difference(incident.signs)))
+        for rank, item in enumerate(self.condition.evidence()):
+            if item.behaviour not in self._explained:
+                self._explained.add(item.behaviour)
+                if rank == 0:
+                    incident.confidence = item.confidence
+                if item.because and item.because not in incident.reasons:
+                    incident.reasons.append(item.because)
+
+    def _zone(self, camera: Camera) -> Zone | None:
+        """The zone under the feet, or under the middle of someone lying; a dangerous one first."""
+        left, top, right, bottom = self.view.xyxy
+        heights = [min(bottom, 0.999)]  # The picture's edge belongs to a zone drawn up to it.
+        if self.condition.has(*POSTURES):
+            heights.append((top + bottom) / 2)
+        x = (left + right) / 2
+        zones = [zone for zone in camera.zones if any(zone.contains(x, y) for y in heights)]
+        return max(zones, key=lambda zone: zone.kind == "dangerous", default=None)
+
+
+def _raise(incident: Incident, graded: Grade, now_s: float) -> None:
+    was_alarm, is_alarm = incident.severity >= SEVERITY_WARNING, graded.severity >= SEVERITY_WARNING
+    if not incident.severity or is_alarm > was_alarm:
+        incident.raised_s, incident.type = now_s, graded.type
+    elif is_alarm == was_alarm and TELLS.get(graded.type, 0) > TELLS.get(incident.type, 0):
+        incident.type = graded.type
+    elif graded.severity <= incident.severity:
+        return
+    if graded.severity >= incident.severity:
+        incident.severity = graded.severity
+        incident.reasons[:] = dict.fromkeys([graded.rule, *incident.reasons[1:]])
+
+
+def _went_down(incident: Incident) -> bool:
+    return incident.severity >= SEVERITY_WARNING and incident.type != INCIDENT_TYPE_DISTRESS
+
+
+def _posture(incident: Incident) -> list[Evidence]:
+    if incident.HasField("down_s"):
+        return [Evidence(behaviour=DOWN, since_s=incident.down_s)]
+    if _went_down(incident):
+        seated = SLUMP if incident.type == INCIDENT_TYPE_COLLAPSE else LYING_ON_SEAT
+        return [Evidence(behaviour=seated, since_s=incident.start_s)]
+    return []

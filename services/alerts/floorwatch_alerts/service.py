@@ -1,0 +1,89 @@
+"""People in, incidents out, at each change."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from floorwatch_alerts.condition import COLLAPSE, FALL, POSTURES
+from floorwatch_alerts.episode import Episode
+from floorwatch_common.geometry import boxes, iou
+from floorwatch_common.runner import Service
+from floorwatch_common.site import Site
+from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.track_pb2 import People, Person, View
+
+SAME_SPOT_IOU = 0.2  # Lower it and someone lying beside a hidden casualty is taken for them.
+SAME_FALL_S = 5.0  # A fall that begins later than this after a track was lost is a new one.
+
+TrackName = tuple[int, float]
+
+
+class Alerts(Service):
+    """Follows an episode for each track that has given evidence."""
+
+    consumes = (People, SiteDocument)
+
+    def __init__(self, site: Site, open_incidents: Iterable[Incident] = ()) -> None:
+        self._site = site
+        self._site_version = 0
+        self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
+        for incident in open_incidents:
+            episode = Episode.resume(incident)
+            self._episodes[incident.camera_id][_name(episode.view)] = episode
+
+    def handle(self, message: People | SiteDocument) -> list[Incident]:
+        if isinstance(message, People):
+            self._observe(message)
+            return self._review(message.camera_id, message.time_s)
+        if message.version > self._site_version:
+            self._site, self._site_version = Site.from_document(message), message.version
+        return []
+
+    def tick(self, now_s: float) -> list[Incident]:
+        return [change for camera_id in self._episodes for change in self._review(camera_id, now_s)]
+
+    def _observe(self, people: People) -> None:
+        episodes = self._episodes[people.camera_id]
+        in_view = {_name(person.views[0]): person for person in people.people}
+        lost = {name: episode for name, episode in episodes.items() if name not in in_view}
+        for name, episode in list(lost.items()):
+            if not episode.is_open:
+                del lost[name]
+                episode.condition.drop_postures()
+                if people.time_s - episode.seen_s > self._site.grades.after_clutching_s:
+                    del episodes[name]
+        for name, person in in_view.items():
+            has_incident = name in episodes and episodes[name].is_open
+            if not has_incident and (earlier := _continues(person, lost)):
+                del lost[earlier]
+                episodes[name] = episodes.pop(earlier)
+            if name not in episodes and person.evidence:
+                episodes[name] = Episode()
+            if name in episodes:
+                episodes[name].observe(person, people.time_s)
+
+    def _review(self, camera_id: str, now_s: float) -> list[Incident]:
+        if not (episodes := self._episodes[camera_id]):
+            return []
+        camera = self._site.camera(camera_id)
+        changes = (each.review(camera, self._site.grades, now_s) for each in episodes.values())
+        return [incident for incident in changes if incident]
+
+
+def _name(view: View) -> TrackName:
+    return view.track_id, view.born_s
+
+
+def _continues(person: Person, lost: dict[TrackName, Episode]) -> TrackName | None:
+    """The lost track that lay where this person lies, unless they were seen to fall there since."""
+    if not any(item.behaviour in POSTURES for item in person.evidence):
+        return None
+    falls_s = [item.since_s for item in person.evidence if item.behaviour in (FALL, COLLAPSE)]
+    overlaps = {
+        name: iou(boxes(person.views[0].xyxy), boxes(episode.view.xyxy)).item()
+        for name, episode in lost.items()
+        if episode.condition.has(*POSTURES)
+        and all(fell_s - episode.seen_s <= SAME_FALL_S for fell_s in falls_s)
+    }
+    best = max(overlaps, key=overlaps.__getitem__, default=None)
+    return best if best and overlaps[best] >= SAME_SPOT_IOU else None
