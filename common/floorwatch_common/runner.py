@@ -6,6 +6,10 @@ from typing import Any, ClassVar
 
 from google.protobuf.message import Message
 
+from floorwatch_common.bus import Inbox
+
+TICK_S = 0.1  # Live, the longest that a due timer waits.
+
 
 class Service:
     """Messages in, messages out, with no socket and no clock inside."""
@@ -46,3 +50,10 @@ class Runner:
             for reply in service.tick(now_s):
                 self._publish(reply)
                 self.deliver(reply)
+
+    def serve(self, inbox: Inbox, clock: Callable[[], float]) -> None:
+        """Live: tick before each message, and while none comes, until the inbox is closed."""
+        while (message := inbox.get(TICK_S)) is not None or not inbox.finished:
+            self.tick(clock())
+            if message is not None:
+                self.deliver(message)
