@@ -93,7 +93,7 @@ class Episode:
         incident.updated_s = now_s
         incident.xyxy[:] = self.view.xyxy
         if not incident.HasField("end_s"):
-            incident.place = ", ".join(filter(None, [camera.place, zone and zone.name]))
+            incident.place = ", ".join(filter(None, [camera.place, zone.name if zone else ""]))
         self._incident = incident
         return incident
 

@@ -1,0 +1,45 @@
+"""Opens the database, and brings its tables up to date."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
+from sqlalchemy.exc import DBAPIError
+
+from floorwatch_alerts.tables import NEWEST_MIGRATION
+from floorwatch_common.errors import UserError
+
+
+def open_sqlite(path: Path) -> Engine:
+    path.touch(mode=0o600)  # SQLite gives its side files the same mode.
+    engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
+    event.listen(engine, "connect", _configure)
+    try:
+        with engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN")  # The driver opens none for CREATE TABLE.
+            migrate(connection)
+    except (DBAPIError, UserError) as error:
+        engine.dispose()
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        raise UserError(f"{path}: {cause}") from None
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA journal_mode = WAL")  # Readers and the writer never wait.
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def migrate(connection: Connection) -> None:
+    if inspect(connection).has_table("alembic_version"):
+        applied = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        if applied == NEWEST_MIGRATION:
+            return
+        if applied > NEWEST_MIGRATION:
+            raise UserError("written by a newer floorwatch; upgrade, or use another data folder")
+
+    from alembic import command, config  # Slow to import, and seldom needed.
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "floorwatch_alerts:migrations")
+    command.upgrade(settings, "head")
