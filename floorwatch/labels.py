@@ -15,7 +15,7 @@ _COLUMN_NAMES = {
     "end": "ends",
     "duration": "durations",
 }
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+[.,]?\d*|[.,]\d+)\s*s?")
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*s?")
 
 
 @dataclass(frozen=True, order=True)

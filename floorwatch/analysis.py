@@ -1,0 +1,45 @@
+"""One recording through the same services that watch a camera."""
+
+import os
+from collections.abc import Callable
+
+from google.protobuf.message import Message
+
+from floorwatch.names import camera_id_of
+from floorwatch_alerts.service import Alerts
+from floorwatch_common.runner import Runner
+from floorwatch_common.site import Site
+from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_detector.models import Models
+from floorwatch_detector.service import Detector
+from floorwatch_fusion.service import Fusion
+from floorwatch_ingest.recording import Recording
+from floorwatch_tracker.service import Tracker
+
+DEFAULT_SITE = Site()
+
+
+def analyze(
+    path: str | os.PathLike[str],
+    models: Models,
+    site: Site = DEFAULT_SITE,
+    watch: Callable[[Message], None] | None = None,
+) -> list[Incident]:
+    """The recording's incidents, each as it last stood. `watch` sees every message, frames too."""
+    incidents: dict[str, Incident] = {}
+
+    def publish(message: Message) -> None:
+        if isinstance(message, Incident):
+            incidents[message.id] = message
+        if watch:
+            watch(message)
+
+    camera_id = camera_id_of(os.fspath(path))
+    services = [Detector(camera_id, models), Tracker(camera_id, site), Fusion(), Alerts(site)]
+    runner = Runner(services, publish)
+    with Recording(path, camera_id) as recording:
+        for frame in recording.frames():
+            publish(frame)
+            runner.deliver(frame)
+            runner.tick(frame.time_s)
+    return list(incidents.values())

@@ -1,0 +1,197 @@
+"""The commands. Each imports what it needs when it is called, so that `--help` is instant."""
+
+import io
+import logging
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from floorwatch import terminal
+from floorwatch.cores import keep_libraries_to_one_thread
+from floorwatch_common.errors import UserError
+
+if TYPE_CHECKING:
+    from floorwatch_common.site import Site
+
+DEFAULT_PORT = 8080
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch runs.")
+app.add_typer(models, name="models")
+
+SiteFile = Annotated[Path | None, Option("--site", metavar="FILE", help="A site file.")]
+DetectorFile = Annotated[
+    Path | None, Option("--detector", metavar="FILE", help="Your own ONNX detector.")
+]
+Layout = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Its layout: yolov8, yolo11, yolox, rt-detr or d-fine."),
+]
+Jobs = Annotated[
+    int | None, Option(min=1, help="Recordings analysed at once.", show_default="one a core")
+]
+Port = Annotated[int, Option(min=0, max=65535, help="The API's port; 0 takes any free one.")]
+Duration = Annotated[
+    float | None, Option(min=0, metavar="SECONDS", help="Stop after watching for this long.")
+]
+JsonChanges = Annotated[bool, Option("--json", help="A JSON line for each change of an incident.")]
+
+
+def main() -> None:
+    keep_libraries_to_one_thread()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be any bytes.
+    logging.basicConfig(format="%(asctime)s  %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("floorwatch_ingest").setLevel(logging.INFO)
+    try:
+        app(prog_name="floorwatch")
+    except UserError as error:
+        terminal.complain(error)
+        sys.exit(1)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"floorwatch {version('floorwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _floorwatch(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Watches cameras and warns when someone falls, collapses or lies still."""
+
+
+@app.command()
+def demo(port: Port = 0, duration: Duration = None, json: JsonChanges = False) -> None:
+    """Watch simulated cameras with the real models."""
+    from floorwatch.demo import run_demo
+
+    run_demo(port, duration, json)
+
+
+@app.command()
+def run(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[SOURCE...]", help="RTSP or HTTP addresses, USB devices or video files."),
+    ] = None,
+    site: SiteFile = None,
+    port: Port = DEFAULT_PORT,
+    duration: Duration = None,
+    json: JsonChanges = False,
+    detector: DetectorFile = None,
+    layout: Layout = None,
+) -> None:
+    """Watch cameras live, and serve their incidents."""
+    from floorwatch.feeds import cameras_of, feeds_of
+    from floorwatch.live import Watch, data_dir, report
+
+    settings = _site(site, detector, layout)
+    cameras = [*settings.cameras, *cameras_of(sources or [], settings.cameras)]
+    if not cameras:
+        raise UserError("nothing to watch: give a SOURCE, or --site with a file that lists cameras")
+    if feeds := feeds_of(cameras):
+        settings = settings.model_copy(update={"cameras": cameras})
+        with Watch(settings, feeds, data_dir(), port) as watch:
+            report(watch, duration, json)
+    if len(feeds) < len(cameras):
+        raise typer.Exit(1)
+
+
+@app.command()
+def analyze(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Video files.")],
+    json: Annotated[bool, Option("--json", help="A JSON line for each incident.")] = False,
+    mot: Annotated[
+        Path | None, Option(metavar="DIR", help="Write MOTChallenge rows to DIR/<stem>.txt.")
+    ] = None,
+    render: Annotated[
+        Path | None, Option(metavar="DIR", help="Write video with skeletons, trails and labels.")
+    ] = None,
+    jobs: Jobs = None,
+    site: SiteFile = None,
+    detector: DetectorFile = None,
+    layout: Layout = None,
+) -> None:
+    """Find the incidents in recordings, each alone, as fast as the cores allow."""
+    from floorwatch.batch import analyze_all
+    from floorwatch.jobs import plan
+
+    settings = _site(site, detector, layout)
+    if not terminal.print_outcomes(analyze_all(plan(files, mot, render), settings, jobs), json):
+        raise typer.Exit(1)
+
+
+@app.command()
+def track(
+    sequence_dir: Annotated[Path, Argument(help="A MOTChallenge folder with det/det.txt.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write the tracks.")],
+) -> None:
+    """Run the tracker alone, online, on a MOTChallenge sequence's detections."""
+    from floorwatch.mot import track_sequence
+
+    track_sequence(sequence_dir, out)
+
+
+@app.command("eval")
+def evaluate(
+    folder: Annotated[Path, Argument(help="Footage, with a labels.csv.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where picture strips go.", show_default="floorwatch-eval"),
+    ] = None,
+    json: Annotated[bool, Option("--json", help="The summary as one JSON line.")] = False,
+    jobs: Jobs = None,
+    site: SiteFile = None,
+    detector: DetectorFile = None,
+    layout: Layout = None,
+) -> None:
+    """Score floorwatch on labelled footage, and show each miss and false alarm."""
+    from floorwatch import evaluation
+
+    summary = evaluation.evaluate(folder, out, _site(site, detector, layout), jobs)
+    (terminal.print_json if json else evaluation.print_summary)(summary)
+    if summary["failures"]:
+        raise typer.Exit(1)
+
+
+@models.command()
+def fetch(
+    folder: Annotated[
+        Path | None, Option("--dir", metavar="DIR", help="Prepare this folder, not the cache.")
+    ] = None,
+) -> None:
+    """Download and convert the models now, for instance for a site with no network."""
+    from floorwatch_detector import cache
+
+    terminal.say(str(cache.fetch(folder)))
+
+
+def _site(file: Path | None, detector: Path | None, layout: str | None) -> "Site":
+    from pydantic import ValidationError
+
+    from floorwatch_common.site import OwnDetector, Site
+    from floorwatch_common.site_file import load_site
+
+    site = load_site(file) if file else Site()
+    if detector is None and layout is None:
+        return site
+    if detector is None or layout is None:
+        raise UserError("--detector and --layout go together; give both")
+    try:
+        own = OwnDetector.model_validate({"path": detector, "layout": layout.lower()})
+    except ValidationError as invalid:
+        raise UserError(f"--layout {layout}: {invalid.errors()[0]['msg'].lower()}") from None
+    return site.model_copy(update={"detector": own})
