@@ -1,1 +1,19 @@
-"""A rendered site with exact truth."""
+"""A small rendered site with exact truth."""
+
+from floorwatch_simulator.camera import Camera
+from floorwatch_simulator.furniture import Furniture
+from floorwatch_simulator.person import Event, Person
+from floorwatch_simulator.ready_made import demo_scenes, random_scene
+from floorwatch_simulator.scene import Scene
+from floorwatch_simulator.view import Truth
+
+__all__ = [
+    "Camera",
+    "Event",
+    "Furniture",
+    "Person",
+    "Scene",
+    "Truth",
+    "demo_scenes",
+    "random_scene",
+]

@@ -1,0 +1,86 @@
+"""Scenes for the demo and for benchmarks."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from floorwatch_common.errors import UserError
+from floorwatch_common.geometry import Floats
+from floorwatch_simulator.camera import Camera
+from floorwatch_simulator.furniture import towards
+from floorwatch_simulator.scene import Scene
+from floorwatch_simulator.skeleton import skeleton
+
+DEMO_S = 60
+CAMERA_HEIGHT_M = (1.5, 4.5)
+PERSON_HEIGHT_PX = (70, 250)
+MARGIN = 0.06  # Of the picture, kept clear round the joints.
+
+
+def demo_scenes() -> list[Scene]:
+    """Two scenes of one camera each, which start and end with nobody in view."""
+    return [_fall_in_the_lobby(), _faint_in_the_lounge()]
+
+
+def _fall_in_the_lobby() -> Scene:
+    scene = Scene(seed=1)
+    scene.camera("lobby", at=(0, -4.2, 2.6), looks_at=(0, 0, 0.7), fov_deg=62)
+    scene.furniture("counter", at=(1.6, 2.4), facing_deg=-90)
+    scene.furniture("bench", at=(-1.6, 2.4), facing_deg=-90)
+    faller = scene.person(at=(-3.9, 0)).walks(3.3).falls(-10, lands="side").stirs(2).lies_still(18)
+    helper = scene.person(at=(4.6, 0.9), facing_deg=180, enters_s=faller.time_s - 2)
+    helper.walks(to=(0.6, 0.95)).turns(75).kneels(7).stands_up()
+    faller.lies_still(6).stirs(3).stands_up().waits(3).walks(to=(-4.4, -0.2), speed_mps=0.8)
+    helper.waits_until(faller.time_s - 5).walks(to=(4.8, 0.9)).waits_until(DEMO_S)
+    return scene
+
+
+def _faint_in_the_lounge() -> Scene:
+    scene = Scene(seed=4)
+    scene.camera("lounge", at=(0, -4.2, 2.8), looks_at=(0, 0.2, 0.6), fov_deg=62)
+    sofa = scene.furniture("sofa", at=(-1.2, 1.9), facing_deg=-90)
+    scene.furniture("table", at=(1.9, 2.3), facing_deg=90)
+    reader = scene.person(at=(-4.8, 0.9)).sits(on=sofa).uses_phone(6).waits(3)
+    reader.walks(to=(-4.8, 0.9))
+    visitor = scene.person(at=(4.2, -0.3), facing_deg=180, enters_s=7)
+    visitor.walks(2.8).ties_shoe(4).walks(1.2).waits_until(28).faints(towards_deg=20)
+    visitor.lies_still(13).stirs(2).stands_up().waits(1).walks(to=(4.2, -0.3)).waits_until(DEMO_S)
+    return scene
+
+
+def random_scene(seed: int, script: Callable[[Scene], object]) -> Scene:
+    """Let `script` fill a scene, then add a camera, placed by the seed, that sees all the action."""
+    scene = Scene(seed)
+    script(scene)
+    if not scene.people:
+        raise UserError("The script put nobody in the scene: call scene.person() in it")
+    joints_m = np.concatenate(
+        [
+            skeleton(pose.values, person.figure.scale).joints_m
+            for person in scene.people
+            for move in person.timeline.moves
+            for pose in move.poses[:: len(move.poses) // 8 + 1] + move.poses[-1:]
+        ]
+    )
+    random = np.random.default_rng(seed)
+    middle = (joints_m.min(0) + joints_m.max(0))[:2] / 2
+    for _ in range(1000):
+        x, y = middle + random.uniform(2.5, 9) * towards(random.uniform(0, 360))
+        aim_x, aim_y = middle + random.uniform(-0.6, 0.6, 2)
+        at, fov_deg = (x, y, random.uniform(*CAMERA_HEIGHT_M)), random.uniform(45, 80)
+        camera = Camera("cam", at, (aim_x, aim_y, 0.7), fov_deg, (480, 360))
+        if _frames(camera, joints_m):
+            scene.cameras.append(camera)
+            return scene
+    raise UserError("The action is too spread out for one camera: keep it within about 8 m")
+
+
+def _frames(camera: Camera, joints_m: Floats) -> bool:
+    """Whether every joint is in view, and someone standing at any hip would be of a fair size."""
+    hips_m = joints_m[11::17] * (1, 1, 0)
+    heights_px = (
+        camera.pixels(hips_m)[0][:, 1] - camera.pixels(hips_m + np.array([0, 0, 1.7]))[0][:, 1]
+    )
+    smallest, largest = PERSON_HEIGHT_PX
+    in_view = abs(camera.project(joints_m) - 0.5).max() < 0.5 - MARGIN
+    return bool(in_view and smallest <= heights_px.min() and heights_px.max() <= largest)
