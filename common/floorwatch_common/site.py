@@ -96,7 +96,7 @@ class Camera(Settings):
     """Where to send help, in the words that staff use."""
     transport: Literal["tcp", "udp"] = "tcp"
     """How RTSP carries video. UDP loses packets on a busy network, which smears the picture."""
-    username: str | None = None
+    username: str | None = Field(default=None, repr=False)
     """The camera's login. May hold ${VARIABLE}."""
     password: str | None = Field(default=None, repr=False)
     """Best given as ${VARIABLE}. Anything else is taken as typed, and is never stored."""
@@ -125,6 +125,10 @@ class Camera(Settings):
     @field_serializer("password")
     def _only_a_reference(self, password: str | None) -> str | None:
         return password if password and VARIABLE.fullmatch(password) else None
+
+    @field_serializer("username")
+    def _unless_a_token(self, username: str | None) -> str | None:
+        return username if self.password else self._only_a_reference(username)
 
     @field_serializer("source")
     def _without_secrets(self, source: str) -> str:

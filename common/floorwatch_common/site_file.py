@@ -95,20 +95,22 @@ class _SiteFile:
             first_lines[name] = self.lines[here]
             if name == "<<" and isinstance(value, MappingNode):
                 settings = self._mapping(value, here) | settings
-            elif not _is_empty(value):
+            elif not (_is_empty(value) and name.isidentifier()):
                 settings[name] = self._value(value, here)
+            elif name == "password":
+                raise self.error(here, "password is empty; one that starts with # needs quotes")
         return settings
 
 
 def _is_empty(node: Node) -> bool:
-    return str(node.tag).endswith(":null") and not node.anchor
+    return node.value == "" and str(node.tag).endswith(":null") and not node.anchor
 
 
 def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The settings with relative paths taken from the site file's folder."""
     for camera in settings.get("cameras", []):
         source = camera["source"]
-        if not (":" in source or "@" in source or source.isdigit() or VARIABLE.match(source)):
+        if not ("://" in source or source.isdigit() or VARIABLE.match(source)):
             camera["source"] = str(folder / Path(source).expanduser())
     if detector := settings.get("detector"):
         detector["path"] = folder / Path(detector["path"]).expanduser()

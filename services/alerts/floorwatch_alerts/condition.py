@@ -28,15 +28,18 @@ class Condition:
     def __init__(self) -> None:
         self._held: dict[Behaviour, Evidence] = {}
         self._seen_s: dict[Behaviour, float] = {}
+        self.landed_s = inf  # Infinity unless the person is on the floor.
 
     def observe(self, evidence: Sequence[Evidence], now_s: float) -> None:
         """Take all of one step's evidence for the person."""
         if any(item.behaviour == UP for item in evidence) and self.has(*POSTURES):
             self._held.clear()
+            self.landed_s = inf
         self._held.pop(MOTIONLESS, None)
         for item in evidence:
             self._hold(item)
             self._seen_s[item.behaviour] = now_s
+        self.landed_s = min(self.landed_s, self.since_s(*ON_FLOOR)) if self.has(*ON_FLOOR) else inf
 
     def _hold(self, item: Evidence) -> None:
         if item.behaviour in ON_FLOOR:
@@ -54,6 +57,7 @@ class Condition:
                 self._held.pop(behaviour, None)
 
     def drop_postures(self) -> None:
+        self.landed_s = inf
         for behaviour in (*POSTURES, MOTIONLESS):
             self._held.pop(behaviour, None)
 

@@ -114,7 +114,7 @@ class Episode:
         incident.person_id = self._person_id
         incident.track_id, incident.track_born_s = self.view.track_id, self.view.born_s
         if self.condition.has(*ON_FLOOR) and not incident.HasField("down_s"):
-            incident.down_s = self.condition.since_s(*ON_FLOOR)
+            incident.down_s = self.condition.landed_s
         signs = {sign for behaviour, sign in SIGNS.items() if self.condition.has(behaviour)}
         if went_down_after_clutching(self.condition, after):
             signs.add(SIGNS[CLUTCHING_CHEST])

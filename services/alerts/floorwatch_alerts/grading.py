@@ -40,7 +40,7 @@ class Grade:
 def grade(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grade | None:
     """The first rule that applies. Each duration is minus infinity unless its behaviour holds."""
     down = seen.has(*ON_FLOOR)
-    down_s = now_s - seen.since_s(*ON_FLOOR)
+    down_s = now_s - seen.landed_s
     slumped_s = now_s - seen.since_s(SLUMP)
     still_s = now_s - seen.since_s(MOTIONLESS)
     clutching_s = seen.last_seen_s(CLUTCHING_CHEST) - seen.since_s(CLUTCHING_CHEST)
@@ -79,7 +79,7 @@ def grade(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grad
 
 
 def went_down_after_clutching(seen: Condition, after: Grades) -> bool:
-    return seen.since_s(*ON_FLOOR) - seen.last_seen_s(CLUTCHING_CHEST) <= after.after_clutching_s
+    return seen.landed_s - seen.last_seen_s(CLUTCHING_CHEST) <= after.after_clutching_s
 
 
 def _type(seen: Condition) -> IncidentType:
