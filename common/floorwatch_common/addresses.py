@@ -8,7 +8,7 @@ HIDDEN = "***"
 _FULL_HOST = r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\w:.%]+\])(?::\d+)?"
 _STARTS_WITH_HOST = re.compile(rf"(?:{_FULL_HOST}|[\w-]*)[/?#]")
 _UP_TO_FULL_HOST = re.compile(rf"(.*)@(?={_FULL_HOST}(?:[/?#]|$))", re.DOTALL)
-_QUERY = re.compile(r"/[^@?]*\?[\w.-]+=")
+_UP_TO_QUERY = re.compile(r"(?:[\w-]+:\d+|.*?@[^/]*)/[^?]*(?=\?[\w.-]+=)")
 _ENCODED = re.compile(r"(?:[^%@/?#]|%[0-9a-fA-F]{2})*")
 _SECRET_IN_PATH = re.compile(r"((?:pass|pwd|token|secret|key|auth)[a-z]*=).*", re.I | re.DOTALL)
 _HARMLESS_FIELD = re.compile(r"(?:action|camera|channel|fps|resolution|subtype)=\w*", re.I)
@@ -41,7 +41,8 @@ def redact(url: str) -> str:
     bare, user, password = _split_as_typed(url)
     path, mark, query = bare.partition("?")
     fields = "&".join(map(_redact_field, query.split("&")))
-    shown = _SECRET_IN_PATH.sub(rf"\1{HIDDEN}", path) + mark + fields
+    shown, hid_the_rest = _SECRET_IN_PATH.subn(rf"\1{HIDDEN}", path)
+    shown += "" if hid_the_rest else mark + fields
     if password:
         return shown.replace("://", f"://{user}:{HIDDEN}@", 1)
     return shown.replace("://", f"://{HIDDEN}@", 1) if user else shown  # A lone user is a token.
@@ -57,7 +58,7 @@ def _redact_field(field: str) -> str:
 def _split_as_typed(url: str) -> tuple[str, str, str]:
     """A raw password may hold any delimiter, so it ends at the last @ that a host follows."""
     scheme, _, rest = url.partition("://")
-    head = rest[: query.start()] if (query := _QUERY.search(rest)) else rest
+    head = found[0] if (found := _UP_TO_QUERY.match(rest)) else rest
     if "@" not in head or _STARTS_WITH_HOST.match(head):
         return url, "", ""
     credentials = found[1] if (found := _UP_TO_FULL_HOST.match(head)) else head.rpartition("@")[0]

@@ -6,19 +6,21 @@ import av
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from floorwatch_common.v1.frame_pb2 import Frame
+
 KEY_INTERVAL_FRAMES = 30
 _OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "crf": "20"}
 
 
 class Encoder:
-    """H.264 with no delay: each picture gives its packet at once, with parameter sets in band."""
+    """H.264 with no delay: each picture gives its frame at once, with parameter sets in band."""
 
     def __init__(self) -> None:
         self._codec: av.VideoCodecContext | None = None
         self._scaler = VideoReformatter()
         self._count = 0
 
-    def encode(self, picture: av.VideoFrame) -> "av.Packet[av.stream.Stream]":
+    def encode(self, picture: av.VideoFrame) -> Frame:
         width, height = picture.width + picture.width % 2, picture.height + picture.height % 2
         if not self._codec or (self._codec.width, self._codec.height) != (width, height):
             self._codec = _open(width, height)
@@ -35,7 +37,7 @@ class Encoder:
         planes.pict_type = PictureType.NONE  # Or every raw picture would become a key frame.
         self._count += 1
         (packet,) = self._codec.encode(planes)
-        return packet
+        return Frame(data=bytes(packet), key=packet.is_keyframe, codec="h264")
 
 
 def _open(width: int, height: int) -> av.VideoCodecContext:

@@ -36,6 +36,11 @@ def video_of(container: InputContainer) -> av.VideoStream | None:
     return None
 
 
+def is_bare_pictures(container: InputContainer) -> bool:
+    """Pictures one after another, such as MJPEG, with no timestamps and nothing else."""
+    return container.format.name.endswith(("_pipe", "jpeg", "image2"))
+
+
 def stamped(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
     """The stream's frames, from its first key frame on."""
     if stream.codec_context.codec.canonical_name in PASSED_ON:
@@ -72,15 +77,10 @@ def _encoded(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
         with suppress(av.InvalidDataError):
             for picture in packet.decode():
                 pts_s, dts_s = _seconds(picture.pts, stream), _seconds(picture.dts, stream)
-                frame = encoded(encoder, picture)
+                frame = encoder.encode(picture)
                 frame.rotation_deg = _quarter_turned_deg(picture)
                 frame.pixel_aspect = float(stream.sample_aspect_ratio or 0)
                 yield Stamped(frame, pts_s, dts_s)
-
-
-def encoded(encoder: Encoder, picture: av.VideoFrame) -> Frame:
-    packet = encoder.encode(picture)
-    return Frame(data=bytes(packet), key=packet.is_keyframe, codec="h264")
 
 
 def _flagged_rotation_deg(context: av.VideoCodecContext, key: "av.Packet[av.VideoStream]") -> int:

@@ -10,11 +10,10 @@ from typing import Self
 
 import av
 from av.container import InputContainer
-from av.format import Flags
 
 from floorwatch_common.errors import UserError
 from floorwatch_common.v1.frame_pb2 import Frame
-from floorwatch_ingest.packets import Packets, stamped, video_of
+from floorwatch_ingest.packets import Packets, is_bare_pictures, stamped, video_of
 from floorwatch_ingest.timeline import timed
 
 DEFAULT_FPS = 25.0
@@ -23,6 +22,7 @@ MAX_SHORTFALL_S = 0.5  # A file that ends this much before its header says is wh
 # A longer gap is a jump of the clock. Formats made for broadcast jump more readily than they pause.
 MAX_GAP_S, MAX_BROADCAST_GAP_S = 60.0, 10.0
 
+_BROADCAST = ("mpegts", "mpeg")
 _STATES_ITS_LENGTH = ("mov,", "matroska,", "avi", "flv")
 # With no protocol allowed, a playlist can open neither the network nor another file.
 _OPTIONS = {"protocol_whitelist": "none", "fflags": "-genpts"}
@@ -96,11 +96,10 @@ class Recording:
         return self._container.duration / av.time_base if self._container.duration else None
 
     def _moving_frames(self) -> Iterator[Frame]:
-        broadcast = self._container.format.flags & Flags.ts_discont.value
+        broadcast = self._container.format.name in _BROADCAST
         max_gap_s = max(MAX_BROADCAST_GAP_S if broadcast else MAX_GAP_S, 4 / self.fps)
         frames = timed(stamped(self._stream, self._packets()), 1 / self.fps, max_gap_s)
-        bare_pictures = self._container.format.name.endswith(("_pipe", "mjpeg"))
-        max_still = MAX_PICTURES_IN_A_PHOTO if bare_pictures else 1
+        max_still = MAX_PICTURES_IN_A_PHOTO if is_bare_pictures(self._container) else 1
         first = list(islice(frames, max_still + 1))
         if len(first) > max_still:
             return chain(first, frames)

@@ -1,0 +1,87 @@
+import cv2
+import numpy as np
+import psutil
+import pytest
+
+from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.incident_pb2 import (
+    SEVERITY_CRITICAL,
+    SEVERITY_NOTICE,
+    SEVERITY_WARNING,
+    Incident,
+)
+from floorwatch_media.snapshots import Snapshots
+from tests.ingest.clips import B_FRAMES, FPS, H264, clip, frames_of, number_of
+
+ONE_KEY_FRAME = "-g 3000 -sc_threshold 0"
+
+
+def having_seen(frames):
+    snapshots = Snapshots()
+    for frame in frames:
+        assert snapshots.handle(frame) == []
+    return snapshots
+
+
+def incident(number, severity=SEVERITY_WARNING, id="a", camera_id="hall"):
+    box = [0.25, 0.5, 0.75, 0.9]
+    return Incident(id=id, camera_id=camera_id, severity=severity, updated_s=number / FPS, xyxy=box)
+
+
+def pictures(snapshots, *incidents):
+    taken = [snapshot for each in incidents for snapshot in snapshots.handle(each)]
+    return [cv2.imdecode(np.frombuffer(each.jpeg, np.uint8), cv2.IMREAD_COLOR) for each in taken]
+
+
+def numbers(snapshots, *incidents):
+    return [number_of(picture) for picture in pictures(snapshots, *incidents)]
+
+
+@pytest.fixture(scope="module", params=[H264, B_FRAMES, f"{B_FRAMES} {ONE_KEY_FRAME}"])
+def frames(request, tmp_path_factory):
+    """Forty seconds of a camera that is still running."""
+    path = tmp_path_factory.mktemp("clip") / "a.mp4"
+    return frames_of(clip(path, request.param, numbers=range(1000)))[:-1]
+
+
+def test_a_late_incident_gets_the_picture_of_its_moment(frames):
+    late = [incident(number, id=str(number)) for number in (789, 790, 903, 904)]
+    assert numbers(having_seen(frames), *late) == [789, 790, 903, 904]
+
+
+def test_only_a_rise_in_severity_takes_another(frames):
+    grades = [SEVERITY_NOTICE, SEVERITY_NOTICE, SEVERITY_WARNING, SEVERITY_WARNING]
+    changes = [incident(900 + i, grade) for i, grade in enumerate([*grades, SEVERITY_CRITICAL])]
+    assert numbers(having_seen(frames), *changes) == [900, 902, 904]
+
+
+def test_a_dead_camera_gives_its_last_picture_every_time(frames):
+    first, second = numbers(having_seen(frames), incident(5000), incident(9000, id="b"))
+    assert 997 <= first == second  # A decoder that must go on keeps the B-frames that it holds.
+
+
+def test_a_moment_long_gone_gets_the_oldest_picture_kept(frames):
+    (number,) = numbers(having_seen(frames), incident(0))
+    assert 0 < number <= 750
+
+
+def test_the_box_is_drawn(frames):
+    (picture,) = pictures(having_seen(frames[:5]), incident(0))
+    assert picture[48, 80, 2] > 150 > picture[56, 80, 2]
+
+
+def test_with_no_picture_yet_the_next_change_tries_again(frames):
+    snapshots = Snapshots()
+    assert pictures(snapshots, incident(3)) == []
+    for frame in frames[:20]:
+        snapshots.handle(frame)
+    assert numbers(snapshots, incident(9, camera_id="yard"), incident(9)) == [9]
+
+
+def test_memory_is_bounded_with_no_key_frame_in_sight(frames):
+    snapshots, process = having_seen(frames[:1]), psutil.Process()
+    before = process.memory_info().rss
+    for count in range(1000):  # 200 MB
+        data = frames[1].data + bytes(200_000)
+        snapshots.handle(Frame(camera_id="hall", codec="h264", time_s=count / FPS, data=data))
+    assert process.memory_info().rss - before < 60e6
