@@ -66,8 +66,10 @@ def read_frame_rate(path: Path) -> float:
         info.read_string(_text(path), path.name)
     except configparser.Error as error:
         raise UserError(f"{path}: {' '.join(error.message.split())}") from error
-    text = info.get("Sequence", "frameRate", fallback="")
-    frame_rate = _number(text, f"{path}: frameRate under [Sequence]")
+    text = info.get("Sequence", "frameRate", fallback=None)
+    if text is None:
+        raise UserError(f"{path} gives no frame rate; add frameRate under [Sequence]")
+    frame_rate = _number(text, f"{path}: frameRate")
     if frame_rate <= 0:
         raise UserError(f"{path}: frameRate is {text}; it must be above 0")
     return frame_rate
@@ -89,7 +91,8 @@ def _tracked_rows(detections: Detections, frame_rate: float) -> Iterator[str]:
 
 def _chance(margin: Floats) -> Floats:
     """A classifier's margin, such as DPM's, on a logistic curve: 0 is even and 1 is likely."""
-    return (1 + np.tanh(margin)) / 2
+    chance: Floats = (1 + np.tanh(margin)) / 2
+    return chance
 
 
 def _numbers(line: str, where: str) -> list[float]:

@@ -12,11 +12,12 @@ from floorwatch_common.geometry import Floats, centre_xy, size_wh
 
 Rows = NDArray[np.intp]
 
-# Standard deviations for x, y, width and height.
-DETECTION_NOISE = np.array([0.05, 0.05, 0.05, 0.05])
-WANDER_PER_ROOT_S = np.array([0.27, 0.27, 0.27, 0.27])
-SWERVE_PER_ROOT_S = np.array([1.0, 1.0, 0.5, 0.5])  # Of the speed, in boxes a second.
-FIRST_SPEED = np.array([2.0, 2.0, 1.0, 1.0])
+# Standard deviations for x, y, width and height. A person is about three widths tall, and swings
+# their arms and legs sideways, so the figures across are the larger.
+DETECTION_NOISE = np.array([0.06, 0.025, 0.08, 0.04])
+WANDER_PER_ROOT_S = np.array([0.25, 0.1, 0.25, 0.15])
+SWERVE_PER_ROOT_S = np.array([0.7, 0.2, 0.1, 0.1])  # Of the speed, in boxes a second.
+FIRST_SPEED = np.array([2.0, 0.5, 0.3, 0.3])
 
 COAST_S = np.array([10.0, 10.0, 0.5, 0.5])  # How long unmeasured motion takes to die away.
 FOLLOW_S = 0.25  # How long the velocity takes to follow displacements.
@@ -34,6 +35,11 @@ class BoxFilter:
     @property
     def xyxy(self) -> Floats:
         return _decode(self._state[0])
+
+    @property
+    def spread_xy(self) -> Floats:
+        """The standard deviation of each centre, in widths and heights of its box."""
+        return np.sqrt(self._state[2, :, :2])
 
     def add(self, xyxy: Floats) -> None:
         self._state = np.concatenate([self._state, _at_rest(xyxy)], axis=1)
@@ -59,8 +65,11 @@ class BoxFilter:
         value, velocity = self._state[:2]
         linear, shift = affine[:, :2], affine[:, 2]
         value[:, :2] = value[:, :2] @ linear.T + shift
-        value[:, 2:] += np.log(abs(np.linalg.det(linear))) / 2
+        value[:, 2:] += np.log(abs(np.linalg.det(linear))) / 2  # People stay upright: zoom only.
         velocity[:, :2] = velocity[:, :2] @ linear.T
+
+    def shift(self, shift_xy: Floats) -> None:
+        self._state[0, :, :2] += shift_xy
 
     def correct(self, rows: Rows, xyxy: Floats, doubt: Floats) -> None:
         """Take in detections, each with `doubt` times the usual noise."""
