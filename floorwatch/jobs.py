@@ -44,10 +44,10 @@ def plan(sources: Sequence[str], mot_dir: Path | None, render_dir: Path | None) 
     return [Job(*each) for each in zip(sources, mots, renders, strict=True)]
 
 
-def make_folder(folder: Path) -> None:
+def make_folder(folder: Path, mode: int = 0o777) -> None:
     """Find out before the work, not after it, that its results cannot be written."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode, parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
     except FileExistsError:
         raise UserError(f"cannot write in {folder}: it is a file, not a folder") from None
