@@ -38,9 +38,8 @@ class Camera:
     @cached_property
     def extrinsics(self) -> Floats:
         """3x4, from the site to the camera's right, down and ahead."""
-        ahead = np.subtract(self.looks_at, self.at) / np.linalg.norm(
-            np.subtract(self.looks_at, self.at)
-        )
+        ahead = np.subtract(self.looks_at, self.at, dtype=float)
+        ahead /= np.linalg.norm(ahead)
         bearing = np.arctan2(ahead[1], ahead[0])
         right = np.array([np.sin(bearing), -np.cos(bearing), 0])
         rotation = np.array([right, np.cross(ahead, right), ahead])
@@ -48,7 +47,7 @@ class Camera:
 
     def project(self, points_m: Floats) -> Floats:
         """Where points appear, in fractions of the picture."""
-        return self.pixels(points_m)[0] / np.array(self.size_wh)
+        return np.asarray(self.pixels(points_m)[0] / self.size_wh)
 
     def pixels(self, points_m: Floats) -> tuple[Floats, Floats]:
         """Where points appear, in pixels, and how far ahead of the lens they are."""

@@ -1,5 +1,6 @@
 """The poses that lead from one place or posture to another, each set down where it belongs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -91,17 +92,17 @@ def _next_from_floor(start: Pose) -> Stage:
         return 0.7, planted(poses.CROUCHING, start, FEET)
     if start["limp"]:
         return 0.9, planted(poses.ALL_FOURS, start, KNEES)
-    if start.values[-2] < -45:  # The left foot is not yet flat on the floor.
+    if start["ankle"] < -45:  # The left foot is not yet flat on the floor.
         return 0.9, planted(poses.HALF_KNEELING, start, KNEES[1:])
     return 0.9, planted(poses.STANDING, start, LEFT_FOOT)
 
 
-def landing(towards_deg: float, name: str | None, random: np.random.Generator) -> Pose:
-    """The named way to lie, or any that a fall in this direction could end in, made a bit uneven."""
-    ways = [pose for key, pose in poses.LANDINGS.items() if name in (key, None)]
+def landing(towards_deg: float, names: Iterable[str], random: np.random.Generator) -> Pose:
+    """One of the named ways to lie that suits a fall in this direction, made a little uneven."""
+    ways = [poses.LANDINGS[name] for name in names]
     ways += [pose.mirrored() for pose in ways]
     twists = np.array([abs(signed(towards_deg - _tilt_bearing(pose))) for pose in ways])
-    pose = ways[random.choice(np.flatnonzero(twists <= max(twists.min() + 1, 70)))]
+    pose: Pose = ways[random.choice(np.flatnonzero(twists <= max(twists.min() + 1, 70)))]
     spread = angles(bow=4, look=15, shoulder=8, arm_out=12, elbow=12, hip=6, leg_out=4, knee=4)
     return replace(pose, values=pose.values + spread * random.uniform(-1, 1, len(spread)))
 
@@ -124,10 +125,16 @@ def going_down(start: Pose, towards_deg: float, end: Pose, *, limply: bool) -> l
     way = []
     for shape, tilt_deg, share in zip(shapes, tilts_deg, shares, strict=True):
         pitch, lean = tilt_deg * towards(towards_deg - share * twist_deg)
+        pitch += (1 - share) * start["pitch"]
         tilted = replace(shape.but(pitch=pitch, lean=lean), posture=None)
         placed = at(tilted, start.values[:2] + share * travel, start["heading"] + share * twist_deg)
         way.append(placed.but(seat_m=start["seat_m"] * (1 - share**2) * (1 - share / 3)))
     return [*way, at(end, start.values[:2] + travel, start["heading"] + twist_deg)]
+
+
+def on_impact(landed: Pose) -> Pose:
+    """At the moment of landing, before the limbs drop."""
+    return landed.but(knee=55, hip=25, elbow=50) if landed["pitch"] < 45 else landed.but(knee=50)
 
 
 def _tilt_bearing(pose: Pose) -> float:

@@ -101,9 +101,9 @@ class Furniture:
     def corners_m(self) -> Floats:
         """The eight corners of each block."""
         corners = [list(product(block.x_m, block.y_m, block.z_m)) for block in self.blocks]
-        return np.array(corners) @ self.axes + np.array([*self.at, 0])
+        return np.asarray(np.array(corners) @ self.axes + np.array([*self.at, 0]))
 
     def before_edge(self, ahead_m: float, along_m: float = 0) -> Floats:
         """A place on the floor, measured from the middle of the seat's front edge."""
         offset = np.array([self.blocks[0].x_m[1] + ahead_m, along_m])
-        return np.array(self.at) + offset @ self.axes[:2, :2]
+        return np.asarray(self.at + offset @ self.axes[:2, :2])

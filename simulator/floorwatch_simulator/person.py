@@ -1,6 +1,6 @@
 """A person's script: each action follows the last, and returns the person for the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
@@ -124,8 +124,8 @@ class Person:
         return self._gets_low("crouches", for_s, poses.CROUCHING)
 
     def kneels(self, for_s: float = 4) -> Self:
-        """On one knee with the hands at a shoe, or on both."""
-        end = poses.TYING_SHOE if self._random.random() < 0.6 else poses.KNEELING
+        """On one knee or on both."""
+        end = poses.HALF_KNEELING if self._random.random() < 0.5 else poses.KNEELING
         return self._gets_low("kneels", for_s, poses.HALF_KNEELING, end)
 
     def ties_shoe(self, for_s: float = 4) -> Self:
@@ -137,7 +137,7 @@ class Person:
             if _suitable(on, BEDS, "lie") != self._pose.on or self._pose.posture != "sitting":
                 self.sits(on)
             stages = steps.reclined(on, self._pose["heading"])
-        elif self._pose.posture == "low" and self._pose["limp"] == 1:
+        elif self._sits_on_floor:
             stages = steps.lying_back(self._pose, self._random)
         else:
             stages = steps.sitting_on_floor(self.stands_up()._pose)
@@ -151,16 +151,14 @@ class Person:
 
     def falls(self, towards_deg: float = 0, lands: str | None = None) -> Self:
         """0 degrees is forwards, 90 to their left and 180 backwards."""
-        way = self._way_down(towards_deg, lands, limply=False)
-        flung = (
-            way[-1].but(knee=55, hip=25, elbow=50)
-            if way[-1]["pitch"] < 45
-            else way[-1].but(knee=50)
-        )
+        if lands not in (None, *poses.LANDINGS):
+            raise UserError(f"Nobody lands {lands!r}: choose from {', '.join(poses.LANDINGS)}")
+        names = [lands] if lands else poses.LANDINGS
+        *way, landed = self._way_down(towards_deg, names, limply=False)
         with self._doing("falls"):
-            self._move(self._random.uniform(0.7, 1.1), *way[:-1], flung, ease=dropping)
+            self._move(self._random.uniform(0.7, 1.1), *way, steps.on_impact(landed), ease=dropping)
         self._action = "lies_still"
-        self._move(0.35, way[-1])
+        self._move(0.35, landed)
         return self
 
     def faints(self, over_s: float = 2.5, towards_deg: float | None = None) -> Self:
@@ -168,7 +166,7 @@ class Person:
         if towards_deg is None:
             towards_deg = self._random.uniform(-180, 180)
         with self._doing("faints"):
-            way = self._way_down(towards_deg, None, limply=True)
+            way = self._way_down(towards_deg, poses.HEAPS, limply=True)
             self._move(over_s, *way, ease=lambda share: float(share**1.3))
         return self
 
@@ -205,9 +203,9 @@ class Person:
         )
 
     def clutches_chest(self, for_s: float) -> Self:
-        return self._gestures(
-            "clutches_chest", for_s, poses.CLUTCHING, self._wobble(rhythms.FIDGET / 2)
-        )
+        """With one hand or both."""
+        shape = poses.CLUTCHES[self._random.integers(len(poses.CLUTCHES))]
+        return self._gestures("clutches_chest", for_s, shape, self._wobble(rhythms.FIDGET / 2))
 
     def folds_arms(self, for_s: float) -> Self:
         return self._gestures("folds_arms", for_s, poses.FOLDING, self._wobble(rhythms.FIDGET / 2))
@@ -228,6 +226,10 @@ class Person:
     @property
     def _pose(self) -> Pose:
         return self.timeline.last
+
+    @property
+    def _sits_on_floor(self) -> bool:
+        return self._pose.posture == "low" and self._pose["limp"] == 1
 
     @contextmanager
     def _doing(self, action: str) -> Iterator[None]:
@@ -266,16 +268,14 @@ class Person:
             self._move(for_s, rhythm=self._wobble(rhythms.BUSY_HANDS, (0.3, 0.9)))
         return self
 
-    def _way_down(self, towards_deg: float, lands: str | None, *, limply: bool) -> list[Pose]:
-        if lands not in (None, *poses.LANDINGS):
-            raise UserError(f"Nobody lands {lands!r}: choose from {', '.join(poses.LANDINGS)}")
+    def _way_down(self, towards_deg: float, names: Iterable[str], *, limply: bool) -> list[Pose]:
         if self._pose.posture == "lying":
             if self._pose.on is None:
                 raise UserError(f"Person {self.id} is already on the floor: use stands_up() first")
             towards_deg = 180
         elif self._pose.on:  # A seat has a back.
             towards_deg = float(np.clip(steps.signed(towards_deg), -90, 90))
-        end = steps.landing(towards_deg, lands, self._random)
+        end = steps.landing(towards_deg, names, self._random)
         return steps.going_down(self._pose, towards_deg, end, limply=limply)
 
     def _while_down(self, action: str, for_s: float, rhythm: Rhythm | None) -> Self:
@@ -286,7 +286,7 @@ class Person:
         return self
 
     def _gestures(self, action: str, for_s: float, shape: dict[str, Angle], rhythm: Rhythm) -> Self:
-        if self._pose.posture != "sitting":
+        if self._pose.posture != "sitting" and not self._sits_on_floor:
             self.stands_up()
         at_ease = self._at_ease
         with self._doing(action):
@@ -308,7 +308,7 @@ def first_pose(
         return steps.seated(_suitable(on, SEATS, "sit"), facing_deg)
     if posture == "lying":
         if on is None:
-            pose = steps.landing(random.uniform(-180, 180), None, random)
+            pose = steps.landing(random.uniform(-180, 180), poses.LANDINGS, random)
             return steps.at(pose, np.array(at), facing_deg)
         return steps.reclined(_suitable(on, BEDS, "lie"), facing_deg)[-1][1]
     raise UserError("A person starts standing on the floor, sitting or lying")

@@ -47,9 +47,12 @@ CROUCHING = _pose(
 )
 HALF_KNEELING = _pose(
     "low",
-    "pitch=18 bow=18 shoulder=38,30 arm_in=25 elbow=50,25 hip=104,14 leg_out=5 knee=98,92 ankle=10,-50",
+    "pitch=18 bow=18 shoulder=38,30 arm_in=25 elbow=50,25 "
+    "hip=104,14 leg_out=5 knee=98,92 ankle=10,-50",
 )
-TYING_SHOE = HALF_KNEELING.but(pitch=36, bow=40, hip=(130, 46), knee=(108, 108), shoulder=(80, 95))
+TYING_SHOE = HALF_KNEELING.but(
+    pitch=36, bow=40, hip=(130, 46), knee=(108, 108), shoulder=(52, 62), elbow=35
+)
 KNEELING = _pose(
     "low",
     "pitch=14 bow=20 nod=12 shoulder=42 arm_in=20 elbow=35 hip=62 leg_out=6 knee=140 ankle=-65",
@@ -115,7 +118,9 @@ LANDINGS = {
     "back": ON_BACK.but(
         arm_out=(62, 28), arm_in=(-90, 60), elbow=(55, 20), leg_out=(12, 7), look=35
     ),
-    "knees_up": ON_BACK.but(hip=(54, 42), knee=(112, 90), ankle=-35, arm_out=(35, 22)),
+    "knees_up": ON_BACK.but(
+        hip=(54, 42), knee=(112, 90), leg_out=12, leg_in=0, ankle=-35, arm_out=(35, 22)
+    ),
     "front": _pose(
         "lying",
         "limp=1 pitch=90 look=70 shoulder=0,12 arm_out=105,22 arm_in=-80,80 elbow=70,20 "
@@ -124,6 +129,7 @@ LANDINGS = {
     "side": ON_SIDE,
     "curled": ON_SIDE.but(bow=36, nod=22, hip=(72, 86), knee=(108, 112), elbow=(105, 90)),
 }
+HEAPS = ("knees_up", "side", "curled")  # Where a faint leaves someone: the knees stay bent.
 
 STRIDING = _pose(None, "bow=8 shoulder=35,20 arm_out=30 elbow=40 hip=42,18 leg_out=6 knee=48,40")
 TOPPLING = _pose(
@@ -138,14 +144,10 @@ STUMBLED = HALF_KNEELING.but(
 )
 
 # Gestures replace only these angles, so they suit standing and sitting alike.
-CLUTCHING: dict[str, Angle] = {
-    "bow": 24,
-    "nod": 14,
-    "shoulder": (20, 22),
-    "arm_out": 9,
-    "arm_in": (70, 66),
-    "elbow": (108, 126),
-}
+CLUTCHES: list[dict[str, Angle]] = [
+    {"bow": 24, "nod": 14, "shoulder": (18, 24), "arm_out": 12, "arm_in": 58, "elbow": (124, 136)},
+    {"bow": 20, "nod": 14, "shoulder": (18, 22), "arm_in": (15, 62), "elbow": (20, 130)},
+]
 FOLDING: dict[str, Angle] = {
     "shoulder": (26, 20),
     "arm_out": 5,
@@ -157,7 +159,7 @@ PHONING: dict[str, Angle] = {
     "shoulder": 12,
     "arm_out": 5,
     "arm_in": 30,
-    "elbow": (92, 100),
+    "elbow": (96, 106),
 }
 WAVING: dict[str, Angle] = {
     "shoulder": (5, 20),

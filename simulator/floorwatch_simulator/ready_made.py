@@ -1,6 +1,7 @@
 """Scenes for the demo and for benchmarks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,12 +25,14 @@ def demo_scenes() -> list[Scene]:
 
 def _fall_in_the_lobby() -> Scene:
     scene = Scene(seed=1)
-    scene.camera("lobby", at=(0, -4.2, 2.6), looks_at=(0, 0, 0.7), fov_deg=62)
+    scene.camera("lobby", at=(0, -3.8, 2.6), looks_at=(0, 0, 0.7), fov_deg=56)
     scene.furniture("counter", at=(1.6, 2.4), facing_deg=-90)
     scene.furniture("bench", at=(-1.6, 2.4), facing_deg=-90)
-    faller = scene.person(at=(-3.9, 0)).walks(3.3).falls(-10, lands="side").stirs(2).lies_still(18)
+    faller = (
+        scene.person(at=(-3.9, -0.2)).walks(3.3).falls(15, lands="side").stirs(2).lies_still(18)
+    )
     helper = scene.person(at=(4.6, 0.9), facing_deg=180, enters_s=faller.time_s - 2)
-    helper.walks(to=(0.6, 0.95)).turns(75).kneels(7).stands_up()
+    helper.walks(to=(0.7, 1.25)).turns(75).kneels(7).stands_up()
     faller.lies_still(6).stirs(3).stands_up().waits(3).walks(to=(-4.4, -0.2), speed_mps=0.8)
     helper.waits_until(faller.time_s - 5).walks(to=(4.8, 0.9)).waits_until(DEMO_S)
     return scene
@@ -37,19 +40,24 @@ def _fall_in_the_lobby() -> Scene:
 
 def _faint_in_the_lounge() -> Scene:
     scene = Scene(seed=4)
-    scene.camera("lounge", at=(0, -4.2, 2.8), looks_at=(0, 0.2, 0.6), fov_deg=62)
+    scene.camera("lounge", at=(0, -4, 2.8), looks_at=(0, 0.2, 0.7), fov_deg=58)
     sofa = scene.furniture("sofa", at=(-1.2, 1.9), facing_deg=-90)
     scene.furniture("table", at=(1.9, 2.3), facing_deg=90)
     reader = scene.person(at=(-4.8, 0.9)).sits(on=sofa).uses_phone(6).waits(3)
     reader.walks(to=(-4.8, 0.9))
     visitor = scene.person(at=(4.2, -0.3), facing_deg=180, enters_s=7)
-    visitor.walks(2.8).ties_shoe(4).walks(1.2).waits_until(28).faints(towards_deg=20)
+    visitor.walks(2.8).ties_shoe(4).walks(1.2).waits_until(28).faints(towards_deg=170)
     visitor.lies_still(13).stirs(2).stands_up().waits(1).walks(to=(4.2, -0.3)).waits_until(DEMO_S)
     return scene
 
 
-def random_scene(seed: int, script: Callable[[Scene], object]) -> Scene:
-    """Let `script` fill a scene, then add a camera, placed by the seed, that sees all the action."""
+def random_scene(
+    seed: int, script: Callable[[Scene], object], min_visible_share: float = 0.5
+) -> Scene:
+    """Let `script` fill a scene, then add a camera, placed by the seed, that sees the action.
+
+    At the end of each action it sees `min_visible_share` of that person; 0 lets them be hidden.
+    """
     scene = Scene(seed)
     script(scene)
     if not scene.people:
@@ -69,10 +77,21 @@ def random_scene(seed: int, script: Callable[[Scene], object]) -> Scene:
         aim_x, aim_y = middle + random.uniform(-0.6, 0.6, 2)
         at, fov_deg = (x, y, random.uniform(*CAMERA_HEIGHT_M)), random.uniform(45, 80)
         camera = Camera("cam", at, (aim_x, aim_y, 0.7), fov_deg, (480, 360))
-        if _frames(camera, joints_m):
+        if _frames(camera, joints_m) and _least_visible(scene, camera) >= min_visible_share:
             scene.cameras.append(camera)
             return scene
-    raise UserError("The action is too spread out for one camera: keep it within about 8 m")
+    raise UserError("No camera sees all the action: keep it within 8 m, or lower min_visible_share")
+
+
+def _least_visible(scene: Scene, camera: Camera) -> float:
+    coarse = replace(camera, size_wh=(120, 90))
+    shares = (
+        truth.visible_share
+        for event in scene.events
+        for truth in scene.truth(coarse, event.end_s)
+        if truth.person_id == event.person_id
+    )
+    return min(shares, default=1)
 
 
 def _frames(camera: Camera, joints_m: Floats) -> bool:

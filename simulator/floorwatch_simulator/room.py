@@ -28,7 +28,7 @@ class Light:
     tint: Floats
 
     def on(self, normals: Floats, camera: Camera, heights_m: Floats) -> Floats:
-        """What to multiply each surface's colour by: main light, bounce and nearness to the floor."""
+        """What to multiply each surface's colour by, given its slope and its height."""
         units = normals / (np.sqrt(np.einsum("ij,ij->i", normals, normals))[:, None] + 1e-12)
         main = np.maximum(units @ self.sun + 0.25, 0)
         bounce = np.maximum(-units @ camera.extrinsics[2, :3], 0)
@@ -67,17 +67,15 @@ class Room:
                 self._block(
                     picture[window], depths_m[window], rays[:, *window], camera, piece, block
                 )
-        picture = cv2.GaussianBlur(
-            (picture * self.light.tint).clip(0, 255).astype(np.uint8), (3, 3), 0.55
-        )
-        return Backdrop(picture, depths_m)
+        lit = (picture * self.light.tint).clip(0, 255).astype(np.uint8)
+        return Backdrop(cv2.GaussianBlur(lit, (3, 3), 0.55), depths_m)
 
     def _shell(
         self, camera: Camera, rays: Floats, furniture: Sequence[Furniture], walls_m: Floats
     ) -> Floats:
         eye = np.array(camera.at, np.float32)[:, None, None]
         low, high = (
-            np.float32([*corner, z])[:, None, None]
+            np.array([*corner, z], np.float32)[:, None, None]
             for corner, z in zip(walls_m, (0, 1e3), strict=True)
         )
         exits = (np.where(rays > 0, high, low) - eye) / rays

@@ -111,7 +111,9 @@ class Scene:
             assert isinstance(stream, av.VideoStream)
             stream.width, stream.height = camera.size_wh
             for index in range(ceil(self.duration_s * fps)):
-                planes = cv2.cvtColor(self.picture(camera, index / fps), cv2.COLOR_BGR2YUV_I420)
+                planes: Picture = cv2.cvtColor(
+                    self.picture(camera, index / fps), cv2.COLOR_BGR2YUV_I420
+                )
                 video.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
             video.mux(stream.encode(None))
         return Path(path)

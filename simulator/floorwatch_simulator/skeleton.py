@@ -13,7 +13,8 @@ import numpy as np
 from floorwatch_common.geometry import Floats
 
 # A pose is one vector. `seat_m` is the height of what bears the trunk. `limp` goes from 0, where
-# the legs carry the body, to 1, where they lie wherever the trunk leaves them. The rest are degrees.
+# the legs carry the body, to 1, where they lie wherever the trunk leaves them.
+# Everything else but x and y is in degrees.
 PLACE = ["x", "y", "heading", "seat_m"]
 TRUNK = ["limp", "pitch", "lean", "bow", "sway", "twist", "nod", "tilt", "look"]
 PAIRED = ["shoulder", "arm_out", "arm_in", "elbow", "hip", "leg_out", "leg_in", "knee", "ankle"]

@@ -50,7 +50,7 @@ def draw(figure: Figure, skeleton: Skeleton, camera: Camera, light: Light) -> Sp
     if ahead_m.min() < NEAR_M or window is None:
         return None
     normals = np.cross(quads_m[:, 2] - quads_m[:, 0], quads_m[:, 3] - quads_m[:, 1])
-    facing = np.einsum("ij,ij->i", normals, quads_m[:, 0] - np.float32(camera.at)) < 0
+    facing = np.einsum("ij,ij->i", normals, quads_m[:, 0] - np.array(camera.at)) < 0
     depths_m = ahead_m.reshape(-1, 4) @ np.full(4, 0.25) - figure.raised_m
     order = np.flatnonzero(facing)[np.argsort(-depths_m[facing])]
     numbers = _paint(flat.reshape(-1, 4, 2)[order], window)
@@ -60,7 +60,7 @@ def draw(figure: Figure, skeleton: Skeleton, camera: Camera, light: Light) -> Sp
     palette[1:, :3], palette[1:, 3] = lit.clip(0, 255), 255
     fine = palette.view(np.uint32).take(numbers).view(np.uint8).reshape(*numbers.shape, 4)
     colours = cv2.resize(fine, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA)
-    nearest = cv2.dilate(numbers, np.ones((FINE, FINE)), anchor=(0, 0))[::FINE, ::FINE]
+    nearest: Picture = cv2.dilate(numbers, np.ones((FINE, FINE)), anchor=(0, 0))[::FINE, ::FINE]
     return Sprite(
         np.concatenate(_span(flat)) / np.tile(camera.size_wh, 2),
         window,
@@ -97,9 +97,7 @@ def _paint(quads: Floats, window: Window) -> Picture:
 def _shadow(skeleton: Skeleton, camera: Camera, light: Light) -> tuple[Window, Picture]:
     """Soft, and darkest under whatever is nearest the floor."""
     joints_m = skeleton.joints_m
-    pixels, ahead_m = camera.pixels(
-        joints_m - 0.4 * joints_m[:, 2:] * light.sun / light.sun[2] * (1, 1, 2.5)
-    )
+    pixels, ahead_m = camera.pixels(joints_m - joints_m[:, 2:] * np.append(light.sun[:2] / 2, 1))
     width = int(np.clip(0.13 * camera.intrinsics[0, 0] / max(ahead_m.mean(), NEAR_M), 2, 60))
     rows, columns = _window(pixels, camera, margin=2 * width) or (slice(0, 1), slice(0, 1))
     shadow = np.zeros((rows.stop - rows.start, columns.stop - columns.start), np.uint8)

@@ -69,7 +69,9 @@ class Timeline:
         """Pass through the poses without stopping; with none, hold the last one."""
         if not 0 <= for_s < np.inf:
             raise UserError(f"Nobody {action.replace('_', ' ')} for {for_s:g} seconds")
-        move = Move(action, self.end_s, self.end_s + for_s, [self.last, *poses], ease, rhythm)
+        move = Move(
+            action, self.end_s, self.end_s + float(for_s), [self.last, *poses], ease, rhythm
+        )
         self.moves.append(move)
 
     def move_at(self, time_s: float) -> Move:

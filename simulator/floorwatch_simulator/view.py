@@ -88,7 +88,7 @@ class View:
         left, top, width, height = cv2.boundingRect(visible)
         left, top = left + columns.start, top + rows.start
         box = np.array([left, top, left + width, top + height]) / np.tile(self._camera.size_wh, 2)
-        whole = np.count_nonzero(seen.sprite.colours[..., 3] > HALF_COVERED)
+        whole = int(np.count_nonzero(seen.sprite.colours[..., 3] > HALF_COVERED))
         joints_m = skeleton(seen.pose.values, seen.person.figure.scale).joints_m
         return Truth(
             person_id=seen.person.id,
