@@ -36,8 +36,8 @@ def readings(url: str) -> list[str]:
 
 def redact(url: str) -> str:
     """The address with every secret hidden, fit for a log or a reply."""
-    if "://" not in url:
-        return re.sub(r":[^\\/].*@", f":{HIDDEN}@", url)
+    if "://" not in url:  # A file's name, or an address that has lost a slash or its scheme.
+        return _SECRET_IN_PATH.sub(rf"\1{HIDDEN}", re.sub(r":[^\\/].*@", f":{HIDDEN}@", url))
     bare, user, password = _split_as_typed(url)
     path, mark, query = bare.partition("?")
     fields = "&".join(map(_redact_field, query.split("&")))

@@ -1,5 +1,6 @@
 import base64
 import logging
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -203,6 +204,15 @@ def test_a_bad_camera_is_named_and_tried_again(caplog, answer, said):
     with http_camera(answer) as server, watching(server.url):
         until(lambda: metric("reconnects_total") > before)
     assert states(caplog)[: len(said)] == said
+
+
+@pytest.mark.usefixtures("impatient")
+def test_an_rtsp_listener_that_never_answers_is_called_silent(caplog):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"rtsp://127.0.0.1:{listener.getsockname()[1]}/live"
+        with watching(address):
+            until(lambda: caplog.messages)
+    assert states(caplog)[0] == "is down: it sends no video"
 
 
 @needs_rtsp

@@ -102,6 +102,13 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
     assert_shows(name, range(30))
 
 
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_cameras_address_is_no_file_and_keeps_its_secrets(kind):
+    with pytest.raises(UserError, match="no such file") as raised:
+        Recording(kind("rtsp://u:s3cret@cam/live?token=s3cret"), "hall")
+    assert "s3cret" not in str(raised.value)
+
+
 def with_cover_art(path):
     path.with_name("cover.jpg").write_bytes(jpeg(0))
     ffmpeg("-f lavfi -i sine=d=1 -i cover.jpg -map 0 -map 1 -c:v copy -f mp3", path)
@@ -165,3 +172,17 @@ def test_a_file_that_breaks_off_gives_what_it_has_and_then_says_so(tmp_path, kin
             frames.append(frame)
     assert frames[-1].end
     assert numbers_in(frames)[:50] == list(range(50))
+
+
+def test_a_file_with_no_picture_to_be_had_does_not_pass_for_a_quiet_one(tmp_path):
+    key = "0" * 32
+    locked = f"-encryption_scheme cenc-aes-ctr -encryption_key {key} -encryption_kid {key}"
+    with pytest.raises(UserError, match="damaged or encrypted"):
+        frames_of(clip(tmp_path / "a.mp4", f"{H264} {locked}"))
+
+
+def test_a_stream_that_begins_midway_is_ignored(tmp_path):
+    first = clip(tmp_path / "a.ts", numbers=range(300)).read_bytes()
+    sound = ffmpeg("-f lavfi -i sine=d=1 -mpegts_start_pid 300", tmp_path / "b.ts").read_bytes()
+    (tmp_path / "c.ts").write_bytes(first + sound)
+    assert numbers_in(frames_of(tmp_path / "c.ts")) == list(range(300))

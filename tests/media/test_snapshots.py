@@ -12,6 +12,7 @@ from floorwatch_common.v1.incident_pb2 import (
 )
 from floorwatch_media.snapshots import Snapshots
 from tests.ingest.clips import B_FRAMES, FPS, H264, clip, frames_of, number_of
+from tests.ingest.servers import jpeg
 
 ONE_KEY_FRAME = "-g 3000 -sc_threshold 0"
 
@@ -76,6 +77,15 @@ def test_with_no_picture_yet_the_next_change_tries_again(frames):
     for frame in frames[:20]:
         snapshots.handle(frame)
     assert numbers(snapshots, incident(9, camera_id="yard"), incident(9)) == [9]
+
+
+def test_a_heavy_mjpeg_camera_still_has_its_last_seconds():
+    padded = (jpeg(number) + bytes(250_000) for number in range(200))
+    snapshots = having_seen(
+        Frame(camera_id="hall", codec="mjpeg", key=True, time_s=number / FPS, data=data)
+        for number, data in enumerate(padded)
+    )
+    assert numbers(snapshots, incident(150), incident(120, id="b")) == [150, 120]
 
 
 def test_memory_is_bounded_with_no_key_frame_in_sight(frames):

@@ -14,7 +14,7 @@ from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_ingest.arrivals import placed
 from floorwatch_ingest.clock import now_s
 from floorwatch_ingest.encoder import Encoder
-from floorwatch_ingest.packets import Packets, is_bare_pictures, stamped, video_of
+from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, video_of
 from floorwatch_ingest.recording import DEFAULT_FPS, MAX_GAP_S, Recording
 from floorwatch_ingest.sources import READ_TIMEOUT_S, TRANSPORTS, check_source, connect, is_file
 from floorwatch_ingest.status import Status, cause_of
@@ -130,7 +130,7 @@ class _Camera:
         elif is_bare_pictures(container) and 0 < (container.size or 0) < MAX_STILL_BYTES:
             self._status.failed("this address gives a still picture; use the camera's stream")
         elif container.size and container.duration:  # A file on a web server.
-            source = stamped(stream, container.demux(stream))
+            source = stamped(stream, (each for each in demuxed(container) if each.stream is stream))
             yield from _paced(timed(source, 1 / DEFAULT_FPS, MAX_GAP_S), self._stop)
             yield Frame(time_s=now_s(), end=True)
         else:
@@ -160,7 +160,7 @@ class _Camera:
         """Some devices do not wait for a picture, but say that they have none yet."""
         while True:
             try:
-                yield from container.demux()
+                yield from demuxed(container)
                 return
             except BlockingIOError:
                 self._stop.wait(DEVICE_POLL_S)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -41,6 +42,12 @@ def is_bare_pictures(container: InputContainer) -> bool:
     return container.format.name.endswith(("_pipe", "jpeg", "image2"))
 
 
+def demuxed(container: InputContainer) -> Iterator["av.Packet[Any]"]:
+    """The packets of every stream."""
+    with suppress(IndexError):  # At the end, PyAV trips over streams that began midway.
+        yield from container.demux()
+
+
 def stamped(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
     """The stream's frames, from its first key frame on."""
     if stream.codec_context.codec.canonical_name in PASSED_ON:
@@ -74,7 +81,7 @@ def _passed_on(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
 def _encoded(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
     encoder = Encoder()
     for packet in packets:
-        with suppress(av.InvalidDataError):
+        with suppress(av.FFmpegError):
             for picture in packet.decode():
                 pts_s, dts_s = _seconds(picture.pts, stream), _seconds(picture.dts, stream)
                 frame = encoder.encode(picture)

@@ -11,9 +11,11 @@ from typing import Self
 import av
 from av.container import InputContainer
 
+from floorwatch_common.addresses import redact
+from floorwatch_common.decoder import Decoder
 from floorwatch_common.errors import UserError
 from floorwatch_common.v1.frame_pb2 import Frame
-from floorwatch_ingest.packets import Packets, is_bare_pictures, stamped, video_of
+from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, video_of
 from floorwatch_ingest.timeline import timed
 
 DEFAULT_FPS = 25.0
@@ -52,11 +54,14 @@ class Recording:
 
     def frames(self) -> Iterator[Frame]:
         """Every frame, once, then an `end` frame; after that, UserError if the file broke off."""
-        time_s = 0.0
+        time_s, decoder, decodes = 0.0, Decoder(), False
         for frame in self._frames:
+            decodes = decodes or bool(decoder.decode(frame))
             frame.camera_id, time_s = self._camera_id, frame.time_s
             yield frame
         yield Frame(camera_id=self._camera_id, time_s=time_s, end=True)
+        if not decodes and not decoder.decode(Frame(end=True)):
+            raise self._error("the file is damaged or encrypted: no picture can be decoded")
         if self._broke_off():
             raise self._error(f"the file is cut short or damaged: it breaks off at {time_s:.1f} s")
 
@@ -109,13 +114,13 @@ class Recording:
 
     def _packets(self) -> Packets:
         try:
-            for packet in self._container.demux():
+            for packet in demuxed(self._container):
                 if (start := packet.dts if packet.pts is None else packet.pts) is not None:
                     end_s = float((start + (packet.duration or 0)) * packet.time_base)
                     self._read_to_s = max(self._read_to_s, end_s)
                 if packet.stream_index == self._stream.index:
                     self._damaged = packet.is_corrupt if packet.size else self._damaged
-                    yield packet  # type: ignore[misc]
+                    yield packet
         except (av.FFmpegError, OSError):
             self._damaged = True
 
@@ -128,4 +133,5 @@ class Recording:
         return self._damaged or stated_s - self._read_to_s > MAX_SHORTFALL_S + 1 / self.fps
 
     def _error(self, cause: str) -> UserError:
-        return UserError(f"{self._name if self._name.isprintable() else repr(self._name)}: {cause}")
+        name = self._name if os.path.lexists(self._name) else redact(self._name)  # Perhaps a URL.
+        return UserError(f"{name if name.isprintable() else repr(name)}: {cause}")

@@ -11,6 +11,7 @@ from av.device import enumerate_input_devices
 
 from floorwatch_common.addresses import readings, redact, split_credentials
 from floorwatch_common.errors import UserError
+from floorwatch_ingest.clock import now_s
 from floorwatch_ingest.recording import Recording
 
 # Together under 10 s, for a camera that answers and then sends nothing.
@@ -89,11 +90,17 @@ def _device(address: str) -> tuple[str, str, dict[str, str]]:
 
 
 def _open(target: str, demuxer: str | None, options: dict[str, str]) -> InputContainer:
-    return av.open(
-        target,
-        "r",
-        format=demuxer,
-        container_options=_PROMPT | options,
-        metadata_errors="ignore",
-        timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
-    )
+    deadline_s = now_s() + OPEN_TIMEOUT_S
+    try:
+        return av.open(
+            target,
+            "r",
+            format=demuxer,
+            container_options=_PROMPT | options,
+            metadata_errors="ignore",
+            timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
+        )
+    except av.InvalidDataError:
+        if now_s() >= deadline_s:  # RTSP calls silence an invalid answer.
+            raise TimeoutError from None
+        raise

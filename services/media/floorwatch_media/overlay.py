@@ -19,7 +19,7 @@ POSE_HOLD_S = 0.6  # Joints are measured at only some steps; in between they mov
 ENDED_HOLD_S = 2.0  # Long enough to read a notice that ends at once.
 MIN_VISIBILITY = 0.5
 
-_HEAD = [(3, 1), (1, 0), (0, 2), (2, 4)]
+_HEAD = [(5, 3), (3, 1), (1, 0), (0, 2), (2, 4), (4, 6)]
 _TRUNK = [(5, 6), (6, 12), (12, 11), (11, 5)]
 _LIMBS = [(5, 7), (7, 9), (6, 8), (8, 10), (11, 13), (13, 15), (12, 14), (14, 16)]
 # Cool colours only: the warm ones are for incidents.

@@ -32,7 +32,7 @@ class Replay:
             self._keys.append(frame)
         self._drop_before(frame.time_s - KEEP_S)
         while self._bytes > MAX_BYTES or len(self._frames) > MAX_FRAMES:
-            self._pass_one()
+            self._shrink()
 
     def at(self, time_s: float) -> Decoded | None:
         """The picture of that time or, failing that, the nearest that is still kept."""
@@ -53,6 +53,16 @@ class Replay:
             self._drop_up_to(self._keys[1])
         if self._keys and self._keys[0].time_s <= time_s:
             self._drop_up_to(self._keys[0])
+
+    def _shrink(self) -> None:
+        """Skip to the next key frame if that keeps most of what is here."""
+        oldest = self._frames[0]
+        middle_s = (oldest.time_s + self._frames[-1].time_s) / 2
+        key = next((key for key in self._keys if key is not oldest), None)
+        if key and key.time_s <= middle_s:
+            self._drop_up_to(key)
+        else:
+            self._pass_one()
 
     def _drop_up_to(self, key: Frame) -> None:
         while self._frames[0] is not key:
