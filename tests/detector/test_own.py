@@ -277,6 +277,14 @@ def test_a_pose_model_is_not_read_as_having_52_classes(path):
         OwnDetector(path, "yolo11")
 
 
+def test_a_model_of_turned_boxes_is_known_by_its_note(path):
+    model = onnx.load(yolo(path))
+    helper.set_model_props(model, {"task": "obb"})
+    onnx.save(model, path)
+    with pytest.raises(UserError, match="made for the task 'obb': export a plain detector"):
+        OwnDetector(path, "yolo11")
+
+
 @pytest.mark.parametrize("shape", [(8, 3, 64, 64), (1, 64, 64, 3), (1, 1, 64, 64)])
 def test_a_model_that_takes_anything_but_one_colour_picture_is_refused(path, shape):
     with pytest.raises(UserError, match=r"takes images .*as \[1,3,height,width\]"):

@@ -20,7 +20,7 @@ from floorwatch_detector.runtime import Network
 
 MIN_SCORE = 0.1
 MAX_CANDIDATES = 3000  # Bounds the table of overlaps when a model fires everywhere.
-DEFAULT_SIZE_WH = (640, 640)  # What all these libraries train at.
+USUAL_IMGSZ = "[640, 640]"  # What all these libraries train at.
 STRIDES = (8, 16, 32)
 GREY = 114
 COCO_CLASSES = 80
@@ -220,7 +220,7 @@ class OwnDetector:
     def _read(self, outputs: Outputs, size_wh: Size) -> tuple[Export, Boxes]:
         if fit := _fit(self._layout, outputs, size_wh):
             return fit
-        shapes = ", ".join(f"{name} {list(output.shape)}" for name, output in outputs.items())
+        shapes = ", ".join(f"{name} {list(outputs[name].shape)}" for name in [*outputs][:3])
         others = " or ".join(layout for layout in LAYOUTS if _fit(layout, outputs, size_wh))
         fix = f"set the layout to {others}" if others else "export a plain detector, without NMS"
         raise UserError(
@@ -241,7 +241,8 @@ class OwnDetector:
                 case [1 | None, 3 | None, int(height), int(width)]:
                     return (width, height), False
                 case [1 | None, 3 | None, None, None]:
-                    return _exported_size_wh(model), True
+                    height, width = json.loads(_notes(model).get("imgsz", USUAL_IMGSZ))
+                    return (width, height), True
         shapes = ", ".join(f"{port.any_name} {port.partial_shape}" for port in ports)
         raise UserError(
             f"{self._path} takes {shapes}: export it to take one picture, as [1,3,height,width]"
@@ -275,16 +276,14 @@ def _load(path: Path) -> onnx.ModelProto:
         model = onnx.ModelProto()
     if not (model.graph.input and model.graph.output):
         raise UserError(f"{path} is not an ONNX model, or is cut short: export the model to ONNX")
+    if (task := _notes(model).get("task", "detect")) != "detect":
+        raise UserError(f"{path} was made for the task {task!r}: export a plain detector")
     return model
 
 
-def _exported_size_wh(model: onnx.ModelProto) -> Size:
-    """Ultralytics notes the size in the file."""
-    for note in model.metadata_props:
-        if note.key == "imgsz":
-            height, width = json.loads(note.value)
-            return width, height
-    return DEFAULT_SIZE_WH
+def _notes(model: onnx.ModelProto) -> dict[str, str]:
+    """Ultralytics notes the task and the picture size in the file."""
+    return {note.key: note.value for note in model.metadata_props}
 
 
 def _class_count(model: onnx.ModelProto) -> int | None:
