@@ -138,7 +138,9 @@ TOPPLING = _pose(
 SAGGING = _pose(
     None, "pitch=4 bow=22 nod=32 shoulder=22 arm_out=6 elbow=10 hip=38,32 knee=62,56 ankle=22"
 )
-SUNK = _pose(None, "bow=36 nod=38 shoulder=32 arm_out=14 elbow=12 hip=70,76 knee=132 ankle=-30")
+SUNK = _pose(
+    None, "limp=.2 bow=22 nod=38 shoulder=32 arm_out=14 elbow=12 hip=70,76 knee=122 ankle=-30"
+)
 STUMBLED = HALF_KNEELING.but(
     pitch=52, bow=24, nod=-30, hip=(138, 52), shoulder=(60, 92), elbow=(70, 8)
 )

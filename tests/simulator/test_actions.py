@@ -40,9 +40,10 @@ def test_a_fall_ends_on_the_floor_in_its_direction_within_about_a_second(towards
     assert np.cos(np.arctan2(y, x) - np.radians(30 + towards_deg)) > 0.95
 
 
-def test_a_faint_never_pauses_and_lying_down_does():
+@pytest.mark.parametrize("seed", range(6))
+def test_a_faint_never_pauses_and_lying_down_does(seed):
     def drops_m(act):
-        scene = watched()
+        scene = watched(seed)
         act(scene.person())
         return -np.diff(joints(scene, 0.6, scene.duration_s - 0.1)[:, SHOULDERS, 2].mean(1))
 
