@@ -105,7 +105,11 @@ class _Worker:
         spawn = multiprocessing.get_context("spawn")
         self.pipe, theirs = spawn.Pipe()
         self._process = spawn.Process(target=_work, args=(theirs, hire), daemon=True)
-        self._process.start()
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Inherited: Ctrl-C is ours alone.
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
         theirs.close()
 
     @property
@@ -136,7 +140,6 @@ class _Worker:
 
 
 def _work(pipe: Connection, hire: Callable[[], "Analyst"]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this.
     with suppress(EOFError, ConnectionError):
         try:
             analyst = hire()

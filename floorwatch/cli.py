@@ -85,7 +85,7 @@ def demo(port: Port = 0, duration: Duration = None, json: JsonChanges = False) -
 def run(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[SOURCE...]", help="RTSP or HTTP addresses, USB devices or video files."),
+        Argument(metavar="SOURCE", help="RTSP or HTTP addresses, USB devices or video files."),
     ] = None,
     site: SiteFile = None,
     port: Port = DEFAULT_PORT,
@@ -112,7 +112,7 @@ def run(
 
 @app.command()
 def analyze(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Video files.")],
+    files: Annotated[list[str], Argument(metavar="FILE", help="Video files.")],
     json: Annotated[bool, Option("--json", help="A JSON line for each incident.")] = False,
     mot: Annotated[
         Path | None, Option(metavar="DIR", help="Write MOTChallenge rows to DIR/<stem>.txt.")

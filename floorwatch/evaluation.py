@@ -33,7 +33,8 @@ def evaluate(folder: Path, out: Path | None, site: Site, processes: int | None) 
         else:
             scored.append(replace(clip, duration_s=outcome.duration_s))
             incidents[clip.file] = outcome.incidents
-    summary = score(scored, incidents).as_json() | {"clips": len(scored), "failures": failures}
+    summary = score(scored, incidents).as_json()
+    summary |= {"clips": len(scored), "failures": failures}
     _add_strips(summary["misses"] + summary["false_alarms"], folder, out)
     return summary
 

@@ -1,5 +1,6 @@
 """Recordings to analyse, the files that each one writes, and what came of it."""
 
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +32,8 @@ def cause(job: Job, error: Exception) -> str:
     """One line that names the file."""
     if isinstance(error, UserError):
         return str(error)
-    return f"{job.source}: analysis failed: {error!r}"
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{job.source}: analysis failed at {Path(where.filename).name}:{where.lineno}: {error!r}"
 
 
 def plan(sources: Sequence[str], mot_dir: Path | None, render_dir: Path | None) -> list[Job]:

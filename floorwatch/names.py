@@ -17,7 +17,7 @@ def camera_id_of(source: str) -> str:
         host, _, path = redact(split_credentials(source)[0]).partition("://")[2].partition("/")
         name = f"{host}/{_MAY_BE_A_TOKEN.sub(_digest, path)}"
     else:
-        name = PurePath(source).stem
+        name = PurePath(redact(source)).stem  # It may be an address with no scheme.
     return re.sub(r"[^\w.-]+", "-", name).strip("-") or "camera"
 
 

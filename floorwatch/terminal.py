@@ -67,7 +67,7 @@ def print_outcomes(outcomes: Iterable[Outcome], as_json: bool) -> bool:
         if as_json:
             for incident in outcome.incidents:
                 print_json(incident)
-    analysed = [outcome for outcome in seen if outcome.duration_s]
+    analysed = [outcome for outcome in seen if outcome.incidents or not outcome.failure]
     if analysed and not as_json:
         incidents = [incident for outcome in analysed for incident in outcome.incidents]
         if incidents:

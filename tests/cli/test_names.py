@@ -12,6 +12,7 @@ from floorwatch_common.errors import UserError
     [
         ("clips/Ward 3.mp4", "Ward-3"),
         ("/dev/video0", "video0"),
+        ("admin:hunter2@camera", "admin-camera"),
         ("rtsp://10.0.0.5:554/hall", "10.0.0.5-554-hall"),
         ("rtsp://admin:p@ss#/1@10.0.0.5:554/hall", "10.0.0.5-554-hall"),
         ("http://cam.local/video?channel=2&pwd=hunter2", "cam.local-video-channel-2-pwd"),
