@@ -27,6 +27,12 @@ def area(xyxy: Floats) -> Floats:
     return (xyxy[..., 2] - xyxy[..., 0]) * (xyxy[..., 3] - xyxy[..., 1])
 
 
+def grown(xyxy: Floats, share: float) -> Floats:
+    """Each box with a margin all round, of this share of its longer side."""
+    margin = share * size_wh(xyxy).max(axis=-1, keepdims=True)
+    return np.asarray(xyxy + margin * np.array([-1, -1, 1, 1]))
+
+
 def intersection(a: Floats, b: Floats) -> Floats:
     """The area that each box of `a` shares with each box of `b`."""
     width = np.minimum(a[:, None, 2], b[:, 2]) - np.maximum(a[:, None, 0], b[:, 0])

@@ -1,6 +1,6 @@
 """Who is who within one camera: BoT-SORT-ReID, stepping in seconds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -121,13 +121,19 @@ class Identities:
         rows, given = np.nonzero(self._tracks["id"][:, None] == np.fromiter(ids, np.int64))
         self._filter.displace(rows, xyxy[given])
 
-    def associate(self, xyxy: Floats, scores: Floats, appearance: Floats | None = None) -> Ids:
-        """The id of each detection's track, new or old, or 0 where it has none."""
+    def associate(
+        self,
+        xyxy: Floats,
+        scores: Floats,
+        appearance: Floats | None = None,
+        held: Sequence[int] = (),
+    ) -> Ids:
+        """The id of each detection's track, new or old, or 0. Tracks in `held` take none."""
         usable = np.flatnonzero((scores >= self._settings.low_score) & (area(xyxy) > 0))
         ids = np.zeros(len(xyxy), np.int64)
         xyxy, scores = xyxy[usable], scores[usable]
         appearance = None if appearance is None else appearance[usable]
-        rows, found = self._match(xyxy, scores, appearance)
+        rows, found = self._match(xyxy, scores, appearance, held)
         if appearance is not None:
             clear = scores[found] >= self._settings.high_score
             unseen_s = self._time_s - self.detected_s[rows[clear]]
@@ -164,11 +170,15 @@ class Identities:
     def drop(self, ids: Iterable[int]) -> None:
         self._keep(~np.isin(self._tracks["id"], list(ids)))
 
-    def _match(self, xyxy: Floats, scores: Floats, appearance: Floats | None) -> tuple[Rows, Rows]:
+    def _match(
+        self, xyxy: Floats, scores: Floats, appearance: Floats | None, held: Sequence[int]
+    ) -> tuple[Rows, Rows]:
         settings = self._settings
         confirmed, lost = self._tracks["confirmed"][:, None], self._tracks["lost"][:, None]
         confident = scores >= settings.high_score
         overlaps = overlap(self.xyxy, self._filter.spread_xy, xyxy)
+        if held:
+            overlaps[np.isin(self._tracks["id"], held)] = 0
         gain = overlaps - settings.min_overlap
         if appearance is not None:
             likeness = self._appearances.likeness(appearance)

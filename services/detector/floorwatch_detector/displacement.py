@@ -1,0 +1,64 @@
+"""Carries each track's box from one step to the next by optical flow."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from floorwatch_common.geometry import Floats, Picture
+from floorwatch_detector.crop import Crop, inside
+
+SIDE_PX = 96  # Everyone is measured at one size, so speeds mean the same near and far.
+CROP_SCALE = 1.8
+GRID = 9
+POINTS = (np.mgrid[:GRID, :GRID].reshape(2, -1).T[:, ::-1] + 0.5) / GRID  # Across the box.
+MIN_POINTS = 3
+WHOLE_BODY_SHARE = 0.3  # Of a box changed, at which all of the body is on the move, not a limb.
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Distances are pixels of the picture, over one step."""
+
+    changed: float
+    shift_xy: Floats = field(default_factory=lambda: np.zeros(2))
+    distance: float = 0
+    descent: float = 0
+    steps_xy: Floats = field(default_factory=lambda: np.zeros_like(POINTS))
+
+    def reversal(self, before: "Flow") -> float:
+        sizes = float(np.linalg.norm(self.steps_xy) * np.linalg.norm(before.steps_xy))
+        return -float(np.vdot(self.steps_xy, before.steps_xy)) / sizes if sizes else 0
+
+
+def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
+    """How the changed parts of a box moved between two grey pictures."""
+    changed = inside(mask, xyxy * np.tile(np.divide(mask.shape, now.shape)[::-1], 2))
+    share = cv2.countNonZero(changed) / changed.size
+    if share < 0.01:
+        return Flow(share)
+    cells = cv2.resize(changed * 255, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()
+    rows = np.flatnonzero(cells > 50)
+    if len(rows) < MIN_POINTS:
+        return Flow(share)
+    crop = Crop.around(xyxy, CROP_SCALE)
+    box = crop.from_picture(xyxy) * SIDE_PX
+    starts = (box[:2] + POINTS[rows] * (box[2:] - box[:2])).astype(np.float32)
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
+        crop.of(last, SIDE_PX),
+        crop.of(now, SIDE_PX),
+        starts,
+        starts.copy(),
+        winSize=(9, 9),
+        maxLevel=2,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
+    )
+    kept = found.ravel() > 0
+    if kept.sum() < MIN_POINTS:
+        return Flow(share)
+    steps = (ends - starts)[kept].astype(float) * crop.side / SIDE_PX
+    steps_xy = np.zeros_like(POINTS)
+    steps_xy[rows[kept]] = steps
+    middle = np.sort(steps, axis=0)[len(steps) // 4 : len(steps) - len(steps) // 4].mean(axis=0)
+    distance = np.sort(np.hypot(*steps.T))[len(steps) // 2]
+    return Flow(share, middle * min(1, share / WHOLE_BODY_SHARE), distance, middle[1], steps_xy)

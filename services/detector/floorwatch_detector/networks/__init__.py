@@ -1,0 +1,1 @@
+"""The downloaded networks, built as ONNX graphs straight from their makers' weights."""

@@ -1,0 +1,177 @@
+"""Climbs the cost ladder for one camera, only as far as the picture demands."""
+
+import logging
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import cv2
+import numpy as np
+from prometheus_client import Counter, Gauge
+
+from floorwatch_common.decoder import Decoded, Decoder
+from floorwatch_common.geometry import Floats, Picture, boxes
+from floorwatch_common.runner import Service
+from floorwatch_common.v1 import observation_pb2 as seen
+from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.observation_pb2 import Attention, Observation
+from floorwatch_detector.displacement import Flow, flow
+from floorwatch_detector.models import Models
+from floorwatch_detector.motion import Change, Motion
+from floorwatch_detector.step import QUARTER_TURNS, Step
+from floorwatch_detector.unexplained import Unexplained
+
+STEP_S = 1 / 8
+MAX_SIDE_PX = 1280
+SWEEP_EVERY_S = 180
+SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
+DIM_LEVEL, MAX_GAIN = 70, 4  # Darker pictures are brightened towards this mean.
+WHOLE = np.array([[0.0, 0, 1, 1]])
+
+# The lag, in seconds behind the camera, past which each kind of look is put off.
+PATIENCE_S = {
+    seen.URGENCY_SUSPECTED_FALL: np.inf,
+    seen.URGENCY_DOWN: 1.5,
+    seen.URGENCY_NEW_MOTION: 1.0,
+    seen.URGENCY_ROUTINE: 0.6,
+    seen.URGENCY_SWEEP: 0.4,
+}
+STARVED_S = 5  # However great the lag, each kind gets a look this often.
+
+LAG = Gauge("floorwatch_detector_lag_seconds", "How far analysis trails the camera.", ["camera"])
+SHED = Counter("floorwatch_looks_shed_total", "Looks put off by overload.", ["camera", "urgency"])
+log = logging.getLogger(__name__)
+
+Job = tuple[seen.Urgency, Callable[[], object]]
+
+
+class Detector(Service):
+    consumes = (Frame, Attention)
+
+    def __init__(self, camera_id: str, models: Models) -> None:
+        self._camera_id, self._models = camera_id, models
+        self._decoder, self._motion, self._unexplained = Decoder(), Motion(), Unexplained()
+        self._attention = Attention()
+        self._flows: dict[int, Flow] = {}
+        self._grey: Picture = np.zeros((0, 0), np.uint8)
+        self._gain = 1.0
+        self._connection = 0
+        self._sweep_turns: list[int] = []
+        self._now_s = self._last_s = self._due_s = self._sweep_s = self._warned_s = -np.inf
+        self._served_s = dict.fromkeys(PATIENCE_S, -np.inf)
+
+    def tick(self, now_s: float) -> tuple[()]:
+        self._now_s = now_s
+        return ()
+
+    def handle(self, message: Frame | Attention) -> Iterator[Observation]:
+        if message.camera_id != self._camera_id:
+            return
+        if isinstance(message, Attention):
+            self._attention = message
+            return
+        if message.connection != self._connection:
+            self._connection, self._sweep_s = message.connection, -np.inf
+        for decoded in self._decoder.decode(message):
+            if decoded.time_s >= self._due_s - 1e-3:
+                self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
+                yield self._observe(decoded)
+
+    def _observe(self, decoded: Decoded) -> Observation:
+        time_s, (width, height) = decoded.time_s, decoded.size_wh
+        picture, grey = self._brightened(decoded.bgr(MAX_SIDE_PX))
+        observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
+        step = Step(self._models, picture, observation)
+        change = self._motion.change(grey)
+        if change.new_view:
+            self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
+        self._displace(step, grey, change)
+        self._serve(time_s, [*self._looks(step), *self._searches(step, change.mask)])
+        self._grey, self._last_s = grey, time_s
+        return step.finished()
+
+    def _brightened(self, picture: Picture) -> tuple[Picture, Picture]:
+        """The picture in colour and in grey. The gain moves seldom, since a move is a change."""
+        level = cv2.mean(picture[picture.shape[0] // 16 :: max(picture.shape[0] // 8, 1)])[:3]
+        wanted = min(max(3 * DIM_LEVEL / (sum(level) + 1), 1), MAX_GAIN)
+        if not 0.7 < wanted / self._gain < 1.4:
+            self._gain = wanted
+        if self._gain > 1:
+            picture = cv2.convertScaleAbs(picture, alpha=self._gain)
+        return picture, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+
+    def _displace(self, step: Step, grey: Picture, change: Change) -> None:
+        xyxy, last = boxes(self._attention.xyxy), self._grey
+        if change.camera_motion is not None:
+            step.observation.camera_motion.extend(change.camera_motion.ravel())
+            xyxy = cv2.transform(xyxy.reshape(1, -1, 2), change.camera_motion) if len(xyxy) else xyxy
+            in_pixels = change.camera_motion * step.scale[:2, None] / (*step.scale[:2], 1)
+            last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
+        displaced, before, self._flows = step.observation.displaced, self._flows, {}
+        per_second = 1 / (step.observation.time_s - self._last_s) / len(grey)
+        for track_id, box in zip(self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True):
+            moved = self._flows[track_id] = flow(last, grey, change.mask, box)
+            step.tracks[track_id] = _kept_in(box + np.tile(moved.shift_xy, 2), step.scale)
+            displaced.ids.append(track_id)
+            displaced.xyxy.extend(step.tracks[track_id] / step.scale)
+            displaced.changed.append(moved.changed)
+            displaced.speed.append(moved.distance * per_second)
+            displaced.sinking.append(moved.descent * per_second)
+            displaced.reversal.append(moved.reversal(before[track_id]) if track_id in before else 0)
+
+    def _looks(self, step: Step) -> Iterator[Job]:
+        """What the tracker asked for. One search serves all the tracks that want one."""
+        ways = {
+            seen.LOOK_KIND_POSTURE: step.read_posture,
+            seen.LOOK_KIND_POSE: step.read_pose,
+            seen.LOOK_KIND_TURNED: step.search_turned,
+        }
+        looks, searches = self._attention.looks, []
+        for look in looks:
+            if look.kind in ways:
+                yield look.urgency, partial(ways[look.kind], look)
+            else:
+                searches.append(look)
+        if searches:
+            xyxy = np.array([step.tracks[look.track_id] for look in searches])
+            yield min(look.urgency for look in searches), partial(step.search, xyxy)
+
+    def _searches(self, step: Step, mask: Picture) -> Iterator[Job]:
+        """What the detector wants by itself: unexplained motion, and the next view of a sweep."""
+        time_s = step.observation.time_s
+
+        def explain() -> None:
+            step.explain(places * step.scale)
+            for place in places:
+                self._unexplained.searched(time_s, place)
+
+        places = self._unexplained.places(time_s, mask, boxes(step.observation.displaced.xyxy))
+        if len(places):
+            yield seen.URGENCY_NEW_MOTION, explain
+        if time_s >= self._sweep_s:
+            self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
+        if self._sweep_turns:
+            yield seen.URGENCY_SWEEP, lambda: step.search(WHOLE * step.scale, self._sweep_turns.pop(0))
+
+    def _serve(self, time_s: float, jobs: list[Job]) -> None:
+        """Most urgent first. A look that is shed is asked for again at the next step."""
+        lag_s = max(self._now_s - time_s, 0)
+        LAG.labels(self._camera_id).set(lag_s)
+        starved = {key for key, at_s in self._served_s.items() if self._now_s - at_s > STARVED_S}
+        for urgency, job in sorted(jobs, key=lambda job: job[0]):
+            if lag_s <= PATIENCE_S[urgency] or urgency in starved:
+                self._served_s[urgency] = self._now_s
+                job()
+            else:
+                self._shed(urgency, lag_s)
+
+    def _shed(self, urgency: seen.Urgency, lag_s: float) -> None:
+        name = seen.Urgency.Name(urgency).removeprefix("URGENCY_").lower()
+        SHED.labels(self._camera_id, name).inc()
+        if urgency <= seen.URGENCY_NEW_MOTION and self._now_s - self._warned_s > 60:
+            self._warned_s = self._now_s
+            log.warning("%s: overloaded, %.1f s behind; putting off looks", self._camera_id, lag_s)
+
+
+def _kept_in(xyxy: Floats, scale: Floats) -> Floats:
+    """Cut to the picture, with a sliver left of a box that has gone over the edge."""
+    return np.clip(xyxy, scale * (0, 0, 0.02, 0.02), scale * (0.98, 0.98, 1, 1))

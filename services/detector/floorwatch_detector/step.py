@@ -1,0 +1,110 @@
+"""One picture being looked at, and the observation that the looks add up to."""
+
+import numpy as np
+
+from floorwatch_common.geometry import Floats, Picture, grown, intersection, share_inside
+from floorwatch_common.v1.observation_pb2 import Look, Observation
+from floorwatch_detector import pose
+from floorwatch_detector.appearance import appearance
+from floorwatch_detector.detections import Detections, Kind
+from floorwatch_detector.models import Models
+from floorwatch_detector.search import part_around, search
+
+QUARTER_TURNS = (1, 3)
+REST_KINDS = (Kind.BED, Kind.SOFA, Kind.BENCH)
+MIN_FURNITURE_SCORE = 0.6
+MIN_PERSON_SCORE = 0.4
+SURE_SCORE = 0.9
+SHADOW_REACH = 0.6  # Of a body's length.
+
+
+class Step:
+    """Boxes here are pixels; the observation has fractions."""
+
+    def __init__(self, models: Models, picture: Picture, observation: Observation) -> None:
+        self.observation = observation
+        self.scale = np.tile(picture.shape[1::-1], 2).astype(float)
+        self.tracks: dict[int, Floats] = {}
+        self._models, self._picture = models, picture
+        self._found: list[Detections] = []
+        self._searched: list[tuple[int, Floats]] = []
+        self._poses: dict[int, Floats] = {}
+
+    def read_posture(self, look: Look) -> None:
+        track_id = look.track_id
+        others = np.reshape([xyxy for key, xyxy in self.tracks.items() if key != track_id], (-1, 4))
+        glance = self._models.postures.glance(
+            self._picture, self.tracks[track_id], others, look.length * len(self._picture)
+        )
+        posture = self.observation.postures.add(track_id=track_id, **glance.scores)
+        if glance.xyxy is not None:
+            self.tracks[track_id] = glance.xyxy
+            posture.xyxy.extend(glance.xyxy / self.scale)
+            posture.appearance.extend(appearance(self._picture, glance.xyxy))
+
+    def read_pose(self, look: Look) -> None:
+        track_id = look.track_id
+        xyv = pose.estimate(self._models.pose, self._picture, self.tracks[track_id])
+        if xyv is not None:
+            self._poses[track_id] = xyv
+
+    def search(self, xyxy: Floats, turns: int = 0) -> Detections:
+        """The teacher's look round these boxes, unless this step has already had it."""
+        for (done_turns, part), found in zip(self._searched, self._found, strict=True):
+            if done_turns == turns and (share_inside(xyxy, part[None]) > 0.99).all():
+                return found
+        part = part_around(xyxy, self.scale[:2])
+        found = search(self._models.teacher, self._picture, part, turns)
+        if turns:  # A turn is for those who lie: what is upright in the picture is wrong here.
+            wide = found.xyxy[:, 2] - found.xyxy[:, 0] > 0.7 * (found.xyxy[:, 3] - found.xyxy[:, 1])
+            found = found[wide & (found.kinds == Kind.PERSON)]
+        self._searched.append((turns, part))
+        self._found.append(found)
+        return found
+
+    def search_turned(self, look: Look) -> None:
+        xyxy = self.tracks[look.track_id][None]
+        for turns in QUARTER_TURNS:
+            if _someone_at(xyxy, self.search(xyxy, turns)):
+                return
+
+    def explain(self, motion_xyxy: Floats) -> None:
+        """Search where something moved. The outline head sees some whom the teacher misses."""
+        tracks = np.reshape(list(self.tracks.values()), (-1, 4))
+        glance = self._models.postures.glance(self._picture, motion_xyxy[0], np.empty((0, 4)))
+        body = glance.xyxy if glance.scores["person"] > SURE_SCORE else None
+        known = body is not None and (share_inside(body[None], grown(tracks, 0.1)) > 0.7).any()
+        beside = intersection(motion_xyxy, grown(tracks, SHADOW_REACH)).any(axis=1)
+        if beside.all() and (body is None or known):
+            return  # A shadow, or a limb.
+        found = self.search(motion_xyxy)
+        if body is not None and not known and not _someone_at(body[None], found):
+            person = Detections(body[None], np.array([SURE_SCORE]), np.array([Kind.PERSON]))
+            self._found[-1] = Detections.joined([self._found[-1], person])
+
+    def finished(self) -> Observation:
+        if self._found:
+            self._report(Detections.joined(self._found).without_duplicates(0.55))
+        ids, poses = list(self._poses), list(self._poses.values())
+        for row in pose.distinct(poses):
+            xyv = poses[row] / (*self.scale[:2], 1)
+            self.observation.poses.add(track_id=ids[row], xyv=xyv.ravel())
+        return self.observation
+
+    def _report(self, found: Detections) -> None:
+        people = found[(found.kinds == Kind.PERSON) & (found.scores >= MIN_PERSON_SCORE)]
+        detected = self.observation.detected
+        detected.xyxy.extend((people.xyxy / self.scale).ravel())
+        detected.scores.extend(people.scores)
+        for xyxy in people.xyxy:
+            detected.appearance.extend(appearance(self._picture, xyxy))
+        for turns, part in self._searched:
+            (detected.turned_xyxy if turns else detected.searched_xyxy).extend(part / self.scale)
+        rests = found[np.isin(found.kinds, REST_KINDS) & (found.scores >= MIN_FURNITURE_SCORE)]
+        for kind, xyxy in zip(rests.kinds, rests.xyxy / self.scale, strict=True):
+            self.observation.furniture.add(kind=Kind(kind).name.lower(), xyxy=xyxy)
+
+
+def _someone_at(xyxy: Floats, found: Detections) -> bool:
+    people = found[(found.kinds == Kind.PERSON) & (found.scores >= SURE_SCORE)].xyxy
+    return bool((np.maximum(share_inside(people, xyxy), share_inside(xyxy, people).T) > 0.4).any())

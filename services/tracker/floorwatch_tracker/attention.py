@@ -1,0 +1,68 @@
+"""Which looks a track is worth. This is where the processor's time is spent or saved."""
+
+from collections.abc import Iterator
+
+from floorwatch_common.v1 import observation_pb2 as seen
+from floorwatch_common.v1.observation_pb2 import Look, Urgency
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
+from floorwatch_tracker.track import Track
+
+# Seconds between posture readings. Each takes effect a step later.
+DROPPING_EVERY_S = 0.1
+ACTIVE_EVERY_S = 0.6
+STIRRING_EVERY_S = 1.2
+STILL_EVERY_S = 5
+CROWD_SEARCH_EVERY_S = 1
+LOST_SEARCH_EVERY_S = 30
+
+
+def looks(track: Track) -> Iterator[Look]:
+    dropping = _is_dropping(track)
+    urgency: Urgency = seen.URGENCY_ROUTINE
+    if dropping:
+        urgency = seen.URGENCY_SUSPECTED_FALL
+    elif BEHAVIOUR_DOWN in track.holds:
+        urgency = seen.URGENCY_DOWN
+    elif not track.readings:
+        urgency = seen.URGENCY_NEW_MOTION
+    if track.now_s - track.read_s >= _read_every_s(track, dropping):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSTURE, urgency=urgency, length=0.8 * track.stature)
+    if _needs_search(track):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_DETECT, urgency=urgency)
+    if _lost_going_down(track):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_TURNED, urgency=urgency)
+
+
+def _is_dropping(track: Track) -> bool:
+    if BEHAVIOUR_DOWN in track.holds:
+        return False
+    last = track.readings[-1].posture if track.readings else None
+    if last and last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
+        return True
+    upright = last is not None and last.standing > 0.8
+    return track.sunk_over(0.45) > 0.1 or (not upright and track.sunk_over(1.2) > 0.2)
+
+
+def _read_every_s(track: Track, dropping: bool) -> float:
+    if dropping:
+        return DROPPING_EVERY_S
+    if track.readings and not track.readings[-1].seen and not track.holds:
+        return 0.3 if track.read_s - track.seen_s < 0.5 else STIRRING_EVERY_S
+    if track.moved_s < track.read_s - 0.2:
+        return STILL_EVERY_S
+    speed = max((move.speed for move in track.moves_over(0.5)), default=0) / track.length
+    return ACTIVE_EVERY_S if speed > 0.15 else STIRRING_EVERY_S
+
+
+def _needs_search(track: Track) -> bool:
+    """The teacher parts people who overlap, and finds those whom the outline head has lost."""
+    unsearched_s = track.now_s - track.searched_s
+    if track.crowded and track.moved_s > track.searched_s:
+        return unsearched_s >= CROWD_SEARCH_EVERY_S
+    lost = track.read_s - track.seen_s > 1 and not track.readings[-1].seen
+    return lost and (track.searched_s <= track.seen_s or unsearched_s > LOST_SEARCH_EVERY_S)
+
+
+def _lost_going_down(track: Track) -> bool:
+    lost = track.read_s > track.seen_s and not track.readings[-1].seen
+    return lost and track.now_s - track.turned_s > 3 and track.sunk_over(1.5) > 0.3

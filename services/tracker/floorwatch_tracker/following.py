@@ -1,0 +1,155 @@
+"""Keeps a track on each person: through a fall, and for as long as they lie there."""
+
+import numpy as np
+
+from floorwatch_common.geometry import Floats, area, boxes, intersection, iou, share_inside
+from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
+from floorwatch_tracker.identities import Identities, Settings
+from floorwatch_tracker.track import Move, Reading, Track
+
+SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
+CROWDED_SHARE = 0.15  # Of a box that another covers.
+UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is there.
+SAME_CLOTHES = 0.85  # Cosine.
+SURE_SCORE = 0.97
+
+
+class Following:
+    def __init__(self) -> None:
+        self.tracks: dict[int, Track] = {}
+        self.identities = Identities(SETTINGS)
+        self._now_s = 0.0
+        self._scale = np.ones(4)  # From fractions of the picture to picture heights.
+
+    def update(self, seen: Observation) -> None:
+        step_s, self._now_s = seen.time_s - self._now_s, seen.time_s
+        self._scale = np.array([seen.aspect, 1, seen.aspect, 1])
+        camera_motion = np.reshape(seen.camera_motion, (2, 3)) if seen.camera_motion else None
+        self.identities.predict(seen.time_s, camera_motion)
+        self._displace(seen.displaced, step_s, camera_moved=camera_motion is not None)
+        for posture in seen.postures:
+            if posture.track_id in self.tracks:
+                self._read(self.tracks[posture.track_id], posture)
+        if seen.HasField("detected"):
+            self._detect(seen.detected)
+        ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
+        self.identities.drop(ended)
+        for track_id in ended:
+            del self.tracks[track_id]
+
+    def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
+        xyxy = boxes(displaced.xyxy) * self._scale
+        crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
+        for row, track_id in enumerate(displaced.ids):
+            if track := self.tracks.get(track_id):
+                if BEHAVIOUR_DOWN in track.holds and not camera_moved:
+                    xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
+                measures = displaced.changed, displaced.speed, displaced.sinking, displaced.reversal
+                changed, speed, sinking, reversal = (column[row] for column in measures)
+                move = Move(
+                    self._now_s, step_s, xyxy[row], changed, speed, sinking, reversal, crowded[row]
+                )
+                track.move(move)
+        self.identities.displace(displaced.ids, xyxy / self._scale)
+
+    def _read(self, track: Track, posture: Posture) -> None:
+        xyxy = np.array(posture.xyxy) * self._scale if posture.xyxy else track.xyxy
+        reading = Reading(self._now_s, xyxy, posture, track.crowded)
+        track.readings.append(reading)
+        if not reading.seen or (track.crowded and BEHAVIOUR_DOWN in track.holds):
+            return
+        track.seen_s = self._now_s
+        track.apart |= not track.crowded
+        self._place(track, xyxy)
+        if posture.standing > 0.8:
+            track.stature += 0.3 * (track.length - track.stature)
+        if posture.standing > 0.5 and not track.crowded and BEHAVIOUR_DOWN not in track.holds:
+            track.clothes = np.array(posture.appearance)
+
+    def _detect(self, detected: Detected) -> None:
+        xyxy, scores = boxes(detected.xyxy) * self._scale, np.array(detected.scores)
+        for track in self.tracks.values():
+            if self._covers(boxes(detected.searched_xyxy), track):
+                track.searched_s = self._now_s
+            if self._covers(boxes(detected.turned_xyxy), track):
+                track.turned_s = self._now_s
+        if not len(scores):
+            return
+        clothes = np.reshape(detected.appearance, (len(scores), -1))
+        down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
+        free = np.ones(len(scores), bool)
+        for track in down:
+            free &= ~self._claims(track, xyxy, scores, clothes)
+        rows = np.flatnonzero(free)
+        held = [track.id for track in down]
+        ids = self.identities.associate(xyxy[rows] / self._scale, scores[rows], clothes[rows], held)
+        for row, track_id in zip(rows, ids.tolist(), strict=True):
+            if track := self.tracks.get(track_id):
+                if scores[row] >= SETTINGS.high_score:
+                    track.seen_s = track.detected_s = self._now_s
+                outlined = track.read_s == self._now_s and track.readings[-1].seen
+                if outlined and not track.crowded and area(xyxy[row]) < 2 * area(track.xyxy):
+                    self._place(track, track.xyxy)  # The outline is the finer measure.
+                else:
+                    self._place(track, xyxy[row])
+        for row, track_id in zip(rows, ids.tolist(), strict=True):
+            if track_id and track_id not in self.tracks:
+                self._begin(track_id, xyxy[row], scores[row], clothes[row])
+
+    def _claims(self, track: Track, xyxy: Floats, scores: Floats, clothes: Floats) -> Floats:
+        """Which detections are someone who is down, or a part of them, and not a helper."""
+        own = track.xyxy[None]
+        claimed = (share_inside(xyxy, own)[:, 0] > 0.75) | (iou(xyxy, own)[:, 0] > 0.5)
+        if (scores[claimed] >= SETTINGS.high_score).any():
+            track.seen_s = track.detected_s = self._now_s
+        return claimed
+
+    def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
+        for other in self.tracks.values():
+            shared = _shared(xyxy, other.xyxy)
+            both_sure = score >= SURE_SCORE and other.detected_s == self._now_s
+            if shared > (0.85 if both_sure else 0.3):  # A second box on one person.
+                self.identities.drop([track_id])
+                return
+        now_s = self._now_s
+        track = Track(track_id, now_s, xyxy, self._scale[0], clothes, *[now_s] * 5)
+        track.stature = track.length
+        self.tracks[track_id] = track
+
+    def _has_ended(self, track: Track) -> bool:
+        if self._is_double(track):
+            return True
+        if track.holds:
+            return False
+        missed = [reading for reading in track.readings if reading.time_s > track.seen_s]
+        if len(missed) >= 2 and track.seen_s == track.born_s and not track.crowded:
+            return True  # The teacher's mistake: the outline head never saw anybody there.
+        unseen = self._now_s - track.seen_s > UNSEEN_S
+        return unseen and bool(missed) and track.searched_s > track.seen_s
+
+    def _is_double(self, track: Track) -> bool:
+        """Whether it has settled on someone who has an older track, and shows no second person."""
+        if not track.crowded or track.now_s not in (track.read_s, track.searched_s):
+            return False
+        return any(
+            other.id < track.id
+            and _shared(track.xyxy, other.xyxy) > (0.8 if track.apart else 0.4)
+            and track.searched_s - min(track.detected_s, other.detected_s) > (3 if track.apart else 0)
+            and (not track.holds or bool(other.holds))
+            for other in self.tracks.values()
+        )
+
+    def _covers(self, parts: Floats, track: Track) -> bool:
+        return bool((share_inside(track.xyxy[None], parts * self._scale) > 0.9).any())
+
+    def _place(self, track: Track, xyxy: Floats) -> None:
+        if area(xyxy) > 0:
+            track.xyxy = xyxy
+            track.stature = max(track.stature, 0.9 * track.length)
+            self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _shared(a: Floats, b: Floats) -> float:
+    """The share of the smaller box that the other covers."""
+    return float(intersection(a[None], b[None]).item() / (min(area(a), area(b)) + 1e-9))

@@ -1,0 +1,109 @@
+"""One person's recent past in one camera. Lengths are in picture heights."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import TypeVar
+
+import numpy as np
+
+from floorwatch_common.geometry import Floats, size_wh
+from floorwatch_common.v1.observation_pb2 import Posture
+from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
+
+HISTORY = 160  # Steps: 20 s.
+STILL_BELOW = 0.012  # Of the box changed in a step. Breathing and noise stay below it.
+SEEN_ABOVE = 0.5
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step. See Displaced for the measures."""
+
+    time_s: float
+    step_s: float
+    xyxy: Floats
+    changed: float = 0
+    speed: float = 0
+    sinking: float = 0
+    reversal: float = 0
+    crowded: bool = False  # Someone else is in the box, so the measures may be theirs.
+
+
+@dataclass(frozen=True)
+class Reading:
+    time_s: float
+    xyxy: Floats
+    posture: Posture
+    crowded: bool = False
+
+    @property
+    def seen(self) -> bool:
+        return self.posture.person > SEEN_ABOVE
+
+    @property
+    def height(self) -> float:
+        return float(self.xyxy[3] - self.xyxy[1])
+
+
+@dataclass(frozen=True)
+class Joints:
+    time_s: float
+    xyv: Floats | None  # None when no body was made out.
+
+
+Timed = TypeVar("Timed", Move, Reading, Joints)
+
+
+def since(history: deque[Timed], time_s: float) -> list[Timed]:
+    return list(takewhile(lambda item: item.time_s >= time_s, reversed(history)))[::-1]
+
+
+@dataclass
+class Track:
+    id: int
+    born_s: float
+    xyxy: Floats
+    aspect: float
+    clothes: Floats  # As they looked when last clearly upright.
+    now_s: float
+    seen_s: float  # By the teacher or the outline head.
+    detected_s: float  # By the teacher.
+    moved_s: float
+    searched_s: float
+    turned_s: float = -np.inf
+    moves: deque[Move] = field(default_factory=lambda: deque(maxlen=HISTORY))
+    readings: deque[Reading] = field(default_factory=lambda: deque(maxlen=HISTORY // 2))
+    joints: deque[Joints] = field(default_factory=lambda: deque(maxlen=HISTORY // 8))
+    holds: dict[Behaviour, Evidence] = field(default_factory=dict)
+    stature: float = 0  # Their length when upright here, as far as it has been seen.
+    apart: bool = False  # Has been seen clear of all other tracks, so is no double of one.
+    rests_on: str = ""  # The kind of rest zone that they are in.
+
+    @property
+    def length(self) -> float:
+        return max(float(size_wh(self.xyxy).max()), 1e-3)
+
+    @property
+    def read_s(self) -> float:
+        return self.readings[-1].time_s if self.readings else -np.inf
+
+    @property
+    def crowded(self) -> bool:
+        return bool(self.moves) and self.moves[-1].crowded
+
+    def move(self, move: Move) -> None:
+        self.moves.append(move)
+        self.now_s, self.xyxy = move.time_s, move.xyxy
+        if move.changed > STILL_BELOW:
+            self.moved_s = move.time_s
+
+    def moves_over(self, window_s: float) -> list[Move]:
+        return since(self.moves, self.now_s - window_s)
+
+    def readings_over(self, window_s: float) -> list[Reading]:
+        return since(self.readings, self.now_s - window_s)
+
+    def sunk_over(self, window_s: float) -> float:
+        """How far the moving parts went down the picture, in lengths of the body."""
+        return sum(move.sinking * move.step_s for move in self.moves_over(window_s)) / self.length
