@@ -1,6 +1,8 @@
 """Pictures of people with their outlines, and the varied crops that the heads learn from."""
 
+import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,12 +51,13 @@ class Example:
 def crops(examples: Iterable[Example], dino: Network, random: Generator) -> Any:
     """A CROP for each example, framed as loosely and seen as badly as in use."""
     rows = []
-    for example in examples:
-        square, cells, xyxy = _framed(example, random)
-        tokens = dino(_degraded(square, random)[None])[0][0].astype(np.float16)
-        labels = [example.labels.get(name, np.nan) for name in POSTURES]
-        rows.append((tokens, cells, xyxy, labels, example.room))
-    return np.array(rows, CROP)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for example in examples:
+            square, cells, xyxy = _framed(example, random)
+            tokens = pool.submit(dino, _degraded(square, random)[None])
+            labels = [example.labels.get(name, np.nan) for name in POSTURES]
+            rows.append((tokens, cells, xyxy, labels, example.room))
+    return np.array([(tokens.result()[0][0], *rest) for tokens, *rest in rows], CROP)
 
 
 def any_of(photos: Sequence[Picture], random: Generator) -> Picture:

@@ -14,19 +14,20 @@ from numpy.random import Generator
 
 from floorwatch.labels import Clip
 from floorwatch_common.decoder import Decoder
-from floorwatch_common.geometry import Floats, Picture, size_wh
+from floorwatch_common.geometry import Floats, Picture, area, size_wh
 from floorwatch_detector.crop import Crop
 from floorwatch_detector.networks.dino import SIDE_PX
 from floorwatch_detector.posture import bounds, outline
 from floorwatch_detector.runtime import Network
 from floorwatch_ingest.recording import Recording
-from floorwatch_training.examples import Example, any_of
+from floorwatch_training.examples import NOBODY, Example, any_of
 
 EVERY_S = 0.3
 DIFFERENT_LEVELS = 22
-MIN_AGREEMENT = 0.35  # IoU between the difference and the head's outline.
-PICTURES_A_CLIP = {"fall": 7, "nofall": 26, "liedown": 16}
-PICTURES_DOWN = 4
+MIN_AGREEMENT = 0.3  # IoU between the difference and the head's outline.
+PICTURES_A_CLIP = {"fall": 7, "nofall": 36, "liedown": 16}
+PICTURES_DOWN = 6
+EMPTY_PLACES = 5
 
 
 def room_of(clip: Clip) -> str:
@@ -53,12 +54,21 @@ class Footage:
             labels = _labels(clip, bounds(people), row in down)
             example = Example(pictures[row], people, bounds(people), labels, room_of(clip))
             yield example
-            if row in down or random.random() < 0.4:
+            if random.random() < 0.5:
                 yield example.pasted_on(any_of(self._photos, random))
-            if labels.get("standing") and random.random() < 0.2:
+            if labels.get("standing") and random.random() < 0.3:
                 yield _laid_down(example, random).pasted_on(any_of(self._photos, random))
-            if random.random() < 0.3 and not self._seen(background, example.xyxy).max() > 0.9:
-                yield example.emptied(background)
+            if random.random() < 0.15:
+                yield from self._empty(background, example.xyxy, clip)
+        for _ in range(EMPTY_PLACES):
+            centre, half = random.uniform(0, background.shape[1::-1]), random.uniform(12, 50, 2)
+            yield from self._empty(background, np.hstack([centre - half, centre + half]), clip)
+
+    def _empty(self, background: Picture, xyxy: Floats, clip: Clip) -> Iterator[Example]:
+        """Unless someone kept so still that they are part of the background."""
+        if (self._seen(background, xyxy) > 0.9).sum() < 0.05 * area(xyxy):
+            people = np.zeros(background.shape[:2], np.float32)
+            yield Example(background, people, xyxy, NOBODY, room_of(clip))
 
     def _outline(self, picture: Picture, background: Picture) -> Floats | None:
         difference = cv2.GaussianBlur(cv2.absdiff(picture, background).max(axis=2), (3, 3), 0)
@@ -116,7 +126,7 @@ def _labels(clip: Clip, xyxy: Floats, down: bool) -> dict[str, float]:
 def _laid_down(example: Example, random: Generator) -> Example:
     """Someone standing, turned on their side: a lying body at angles that the clips lack."""
     crop = Crop.around(example.xyxy, 2.2)
-    degrees = random.uniform(55, 180) * random.choice([-1, 1])
+    degrees = random.uniform(45, 180) * random.choice([-1, 1])
     turn = cv2.getRotationMatrix2D((128, 128), degrees, 1)
     squash = random.uniform(0.55, 1)
     turn[1] = turn[1] * squash + (0, 0, 128 * (1 - squash))

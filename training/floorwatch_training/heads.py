@@ -8,13 +8,14 @@ from sklearn.linear_model import LogisticRegression
 
 from floorwatch_common.geometry import Floats
 from floorwatch_detector.networks.dino import GRID, WIDTH
-from floorwatch_detector.posture import CELLS_A_PATCH, POSTURES, body_at, describe, outline
+from floorwatch_detector.posture import CELLS, CELLS_A_PATCH, POSTURES, body_at, describe, outline
 
 HIDDEN, EPOCHS, CROPS_A_BATCH, LEARNING_RATE = 128, 6, 16, 2e-3
 REGULARISATION = 0.003  # scikit-learn's C: higher fits the known rooms better and others worse.
 
 
 def fit(crops: Any) -> dict[str, Floats]:
+    crops = crops[np.random.default_rng(0).permutation(len(crops))]
     heads = fit_outline(crops)
     return heads | fit_posture(descriptions(crops, heads), crops["labels"])
 
@@ -54,10 +55,13 @@ def _gradients(heads: dict[str, Floats], crops: Any) -> dict[str, Floats]:
 
 
 def descriptions(crops: Any, heads: dict[str, Floats]) -> Floats:
-    rows = []
+    """A crop with nobody in it borrows a body, so that the head learns to doubt an outline."""
+    rows, last_body = [], np.ones((CELLS, CELLS), "f")
     for crop in crops:
         tokens = crop["tokens"].astype("f")
-        rows.append(describe(tokens, body_at(outline(tokens, heads), crop["xyxy"])))
+        body = body_at(outline(tokens, heads), crop["xyxy"])
+        rows.append(describe(tokens, body if body.any() else last_body))
+        last_body = body if body.any() else last_body
     return np.array(rows)
 
 

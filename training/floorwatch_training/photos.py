@@ -11,7 +11,7 @@ from floorwatch_common.geometry import Floats, Picture, intersection
 from floorwatch_detector.crop import inside
 from floorwatch_training.examples import NOBODY, Example
 
-CROPS_A_PHOTO = 14
+CROPS_A_PHOTO = 24
 
 
 def backgrounds(folder: Path) -> list[Picture]:
@@ -30,8 +30,8 @@ def examples(folder: Path, random: Generator) -> Iterator[Example]:
                 labels = {"person": 1.0, "slumped": 0.0, "clutching": 0.0} | upright
                 yield from [Example(photo, known, xyxy, labels)] * 2
         centres = random.uniform(0.1, 0.9, (CROPS_A_PHOTO, 2)) * photo.shape[1::-1]
-        halves = random.uniform(25, 130, (CROPS_A_PHOTO, 2))
-        places = np.vstack([things[:6], np.hstack([centres - halves, centres + halves])])
+        halves = np.exp(random.uniform(2.6, 4.9, (CROPS_A_PHOTO, 2)))
+        places = np.vstack([things[:8], things[:4], np.hstack([centres - halves, centres + halves])])
         for xyxy in places[~intersection(places, people).any(axis=1)][:CROPS_A_PHOTO]:
             yield Example(photo, known, xyxy, NOBODY)
 

@@ -3,6 +3,7 @@
 python -m floorwatch_training.posture CORPUS WORK_DIR
 """
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ PERMITTED_SCENES = ("le2i", "gmdcsa")  # URFall's terms are non-commercial.
 
 def main(corpus: Path, work_dir: Path) -> None:
     work_dir.mkdir(parents=True, exist_ok=True)
-    dino = Network(cache.fetch() / cache.DINO_FILE)
+    dino = Network(cache.fetch() / cache.DINO_FILE, streams=os.cpu_count() or 1)
     backgrounds = photos.backgrounds(corpus / "coco-val")
 
     def kept(name: str, examples: Callable[[Generator], Iterable[Example]]) -> Any:
@@ -45,7 +46,8 @@ def main(corpus: Path, work_dir: Path) -> None:
             kept("simulated", lambda random: simulated.examples(backgrounds, random)),
         ]
     )
-    every = np.concatenate([roomless, kept("footage", from_footage)])
+    chests = kept("chest", lambda random: simulated.chests(backgrounds, random))
+    every = np.concatenate([roomless, chests, kept("footage", from_footage)])
     np.savez(cache.WEIGHTS / "posture.npz", allow_pickle=False, **heads.fit(every))
     for room in sorted(set(every["room"]) - {""}):
         print(f"Fitting without {room}", flush=True)

@@ -14,6 +14,7 @@ class LookKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     LOOK_KIND_POSTURE: _ClassVar[LookKind]
     LOOK_KIND_DETECT: _ClassVar[LookKind]
     LOOK_KIND_TURNED: _ClassVar[LookKind]
+    LOOK_KIND_HANDS: _ClassVar[LookKind]
     LOOK_KIND_POSE: _ClassVar[LookKind]
 
 class Urgency(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -28,6 +29,7 @@ LOOK_KIND_UNSPECIFIED: LookKind
 LOOK_KIND_POSTURE: LookKind
 LOOK_KIND_DETECT: LookKind
 LOOK_KIND_TURNED: LookKind
+LOOK_KIND_HANDS: LookKind
 LOOK_KIND_POSE: LookKind
 URGENCY_UNSPECIFIED: Urgency
 URGENCY_SUSPECTED_FALL: Urgency
@@ -77,20 +79,22 @@ class Detected(_message.Message):
     def __init__(self, xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., appearance: _Optional[_Iterable[float]] = ..., searched_xyxy: _Optional[_Iterable[float]] = ..., turned_xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Displaced(_message.Message):
-    __slots__ = ("ids", "xyxy", "changed", "speed", "sinking", "reversal")
+    __slots__ = ("ids", "xyxy", "changed", "speed", "sinking", "reversal", "sway")
     IDS_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     CHANGED_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
     SINKING_FIELD_NUMBER: _ClassVar[int]
     REVERSAL_FIELD_NUMBER: _ClassVar[int]
+    SWAY_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[int]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     changed: _containers.RepeatedScalarFieldContainer[float]
     speed: _containers.RepeatedScalarFieldContainer[float]
     sinking: _containers.RepeatedScalarFieldContainer[float]
     reversal: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., changed: _Optional[_Iterable[float]] = ..., speed: _Optional[_Iterable[float]] = ..., sinking: _Optional[_Iterable[float]] = ..., reversal: _Optional[_Iterable[float]] = ...) -> None: ...
+    sway: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., changed: _Optional[_Iterable[float]] = ..., speed: _Optional[_Iterable[float]] = ..., sinking: _Optional[_Iterable[float]] = ..., reversal: _Optional[_Iterable[float]] = ..., sway: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Posture(_message.Message):
     __slots__ = ("track_id", "xyxy", "person", "standing", "sitting", "lying", "slumped", "clutching", "appearance")
@@ -114,6 +118,14 @@ class Posture(_message.Message):
     appearance: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., person: _Optional[float] = ..., standing: _Optional[float] = ..., sitting: _Optional[float] = ..., lying: _Optional[float] = ..., slumped: _Optional[float] = ..., clutching: _Optional[float] = ..., appearance: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class Hands(_message.Message):
+    __slots__ = ("track_id", "clutching")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    CLUTCHING_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    clutching: float
+    def __init__(self, track_id: _Optional[int] = ..., clutching: _Optional[float] = ...) -> None: ...
+
 class Furniture(_message.Message):
     __slots__ = ("kind", "xyxy")
     KIND_FIELD_NUMBER: _ClassVar[int]
@@ -123,7 +135,7 @@ class Furniture(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +145,7 @@ class Observation(_message.Message):
     POSTURES_FIELD_NUMBER: _ClassVar[int]
     POSES_FIELD_NUMBER: _ClassVar[int]
     FURNITURE_FIELD_NUMBER: _ClassVar[int]
+    HANDS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -142,4 +155,5 @@ class Observation(_message.Message):
     postures: _containers.RepeatedCompositeFieldContainer[Posture]
     poses: _containers.RepeatedCompositeFieldContainer[_track_pb2.Pose]
     furniture: _containers.RepeatedCompositeFieldContainer[Furniture]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ...) -> None: ...
+    hands: _containers.RepeatedCompositeFieldContainer[Hands]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ...) -> None: ...

@@ -24,6 +24,7 @@ class Flow:
     shift_xy: Floats = field(default_factory=lambda: np.zeros(2))
     distance: float = 0
     descent: float = 0
+    sway: float = 0
     steps_xy: Floats = field(default_factory=lambda: np.zeros_like(POINTS))
 
     def reversal(self, before: "Flow") -> float:
@@ -60,5 +61,8 @@ def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
     steps_xy = np.zeros_like(POINTS)
     steps_xy[rows[kept]] = steps
     middle = np.sort(steps, axis=0)[len(steps) // 4 : len(steps) - len(steps) // 4].mean(axis=0)
-    distance = np.sort(np.hypot(*steps.T))[len(steps) // 2]
-    return Flow(share, middle * min(1, share / WHOLE_BODY_SHARE), distance, middle[1], steps_xy)
+    distance = np.sort(np.hypot(*steps.T))[len(steps) * 2 // 3]
+    upper = np.sort(steps[rows[kept] < GRID * GRID // 3, 0])
+    sway = upper[len(upper) // 2] if len(upper) else 0
+    shift_xy = middle * min(1, share / WHOLE_BODY_SHARE)
+    return Flow(share, shift_xy, distance, middle[1], sway, steps_xy)

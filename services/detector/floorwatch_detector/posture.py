@@ -50,6 +50,13 @@ class Postures:
         return Glance(found.clip(0, np.tile(picture.shape[1::-1], 2)), scores)
 
 
+def chest_of(xyxy: Floats) -> Floats:
+    """The part of an upright person's box that is cropped to see what their hands are doing."""
+    left, top, right, bottom = xyxy
+    middle, side = (left + right) / 2, 0.42 * (bottom - top)
+    return np.array([middle - side / 2, top + side / 8, middle + side / 2, top + side * 9 / 8])
+
+
 def outline(tokens: Floats, heads: Mapping[str, Floats]) -> Floats:
     """How likely each cell of the crop is to show a person."""
     hidden = np.maximum(tokens[1:] @ heads["hidden"] + heads["hidden_bias"], 0)

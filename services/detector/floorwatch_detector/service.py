@@ -116,12 +116,14 @@ class Detector(Service):
             displaced.changed.append(moved.changed)
             displaced.speed.append(moved.distance * per_second)
             displaced.sinking.append(moved.descent * per_second)
+            displaced.sway.append(moved.sway * per_second)
             displaced.reversal.append(moved.reversal(before[track_id]) if track_id in before else 0)
 
     def _looks(self, step: Step) -> Iterator[Job]:
         """What the tracker asked for. One search serves all the tracks that want one."""
         ways = {
             seen.LOOK_KIND_POSTURE: step.read_posture,
+            seen.LOOK_KIND_HANDS: step.read_hands,
             seen.LOOK_KIND_POSE: step.read_pose,
             seen.LOOK_KIND_TURNED: step.search_turned,
         }

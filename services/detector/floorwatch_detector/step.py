@@ -8,6 +8,7 @@ from floorwatch_detector import pose
 from floorwatch_detector.appearance import appearance
 from floorwatch_detector.detections import Detections, Kind
 from floorwatch_detector.models import Models
+from floorwatch_detector.posture import chest_of
 from floorwatch_detector.search import part_around, search
 
 QUARTER_TURNS = (1, 3)
@@ -15,6 +16,8 @@ REST_KINDS = (Kind.BED, Kind.SOFA, Kind.BENCH)
 MIN_FURNITURE_SCORE = 0.6
 MIN_PERSON_SCORE = 0.4
 SURE_SCORE = 0.9
+WORTH_A_POSE = 0.4
+NO_BOXES = np.empty((0, 4))
 SHADOW_REACH = 0.6  # Of a body's length.
 
 
@@ -41,6 +44,13 @@ class Step:
             self.tracks[track_id] = glance.xyxy
             posture.xyxy.extend(glance.xyxy / self.scale)
             posture.appearance.extend(appearance(self._picture, glance.xyxy))
+
+    def read_hands(self, look: Look) -> None:
+        chest = chest_of(self.tracks[look.track_id])
+        clutching = self._models.postures.glance(self._picture, chest, NO_BOXES).scores["clutching"]
+        self.observation.hands.add(track_id=look.track_id, clutching=clutching)
+        if clutching > WORTH_A_POSE:
+            self.read_pose(look)
 
     def read_pose(self, look: Look) -> None:
         track_id = look.track_id
@@ -71,7 +81,7 @@ class Step:
     def explain(self, motion_xyxy: Floats) -> None:
         """Search where something moved. The outline head sees some whom the teacher misses."""
         tracks = np.reshape(list(self.tracks.values()), (-1, 4))
-        glance = self._models.postures.glance(self._picture, motion_xyxy[0], np.empty((0, 4)))
+        glance = self._models.postures.glance(self._picture, motion_xyxy[0], NO_BOXES)
         body = glance.xyxy if glance.scores["person"] > SURE_SCORE else None
         known = body is not None and (share_inside(body[None], grown(tracks, 0.1)) > 0.7).any()
         beside = intersection(motion_xyxy, grown(tracks, SHADOW_REACH)).any(axis=1)

@@ -6,13 +6,14 @@ from floorwatch_common.geometry import Floats, area, boxes, intersection, iou, s
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker.identities import Identities, Settings
-from floorwatch_tracker.track import Move, Reading, Track
+from floorwatch_tracker.track import Hands, Move, Reading, Track
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
 UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is there.
 SAME_CLOTHES = 0.85  # Cosine.
 SURE_SCORE = 0.97
+MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
 
 class Following:
@@ -31,6 +32,10 @@ class Following:
         for posture in seen.postures:
             if posture.track_id in self.tracks:
                 self._read(self.tracks[posture.track_id], posture)
+        poses = {pose.track_id: np.reshape(pose.xyv, (-1, 3)) for pose in seen.poses}
+        for hands in seen.hands:
+            xyv = poses[hands.track_id] * (seen.aspect, 1, 1) if hands.track_id in poses else None
+            self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
         ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
@@ -45,12 +50,8 @@ class Following:
             if track := self.tracks.get(track_id):
                 if BEHAVIOUR_DOWN in track.holds and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
-                measures = displaced.changed, displaced.speed, displaced.sinking, displaced.reversal
-                changed, speed, sinking, reversal = (column[row] for column in measures)
-                move = Move(
-                    self._now_s, step_s, xyxy[row], changed, speed, sinking, reversal, crowded[row]
-                )
-                track.move(move)
+                measures = {name: getattr(displaced, name)[row] for name in MEASURES}
+                track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
         self.identities.displace(displaced.ids, xyxy / self._scale)
 
     def _read(self, track: Track, posture: Posture) -> None:

@@ -27,6 +27,7 @@ class Move:
     speed: float = 0
     sinking: float = 0
     reversal: float = 0
+    sway: float = 0
     crowded: bool = False  # Someone else is in the box, so the measures may be theirs.
 
 
@@ -47,12 +48,13 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Joints:
+class Hands:
     time_s: float
-    xyv: Floats | None  # None when no body was made out.
+    clutching: float
+    xyv: Floats | None  # The COCO joints, if a body was made out.
 
 
-Timed = TypeVar("Timed", Move, Reading, Joints)
+Timed = TypeVar("Timed", Move, Reading, Hands)
 
 
 def since(history: deque[Timed], time_s: float) -> list[Timed]:
@@ -74,7 +76,7 @@ class Track:
     turned_s: float = -np.inf
     moves: deque[Move] = field(default_factory=lambda: deque(maxlen=HISTORY))
     readings: deque[Reading] = field(default_factory=lambda: deque(maxlen=HISTORY // 2))
-    joints: deque[Joints] = field(default_factory=lambda: deque(maxlen=HISTORY // 8))
+    hands: deque[Hands] = field(default_factory=lambda: deque(maxlen=HISTORY // 8))
     holds: dict[Behaviour, Evidence] = field(default_factory=dict)
     stature: float = 0  # Their length when upright here, as far as it has been seen.
     apart: bool = False  # Has been seen clear of all other tracks, so is no double of one.
