@@ -2,6 +2,7 @@
 
 from floorwatch_simulator.camera import Camera
 from floorwatch_simulator.furniture import Furniture
+from floorwatch_simulator.observations import Observer
 from floorwatch_simulator.person import Event, Person
 from floorwatch_simulator.ready_made import demo_scenes, random_scene
 from floorwatch_simulator.scene import Scene
@@ -11,6 +12,7 @@ __all__ = [
     "Camera",
     "Event",
     "Furniture",
+    "Observer",
     "Person",
     "Scene",
     "Truth",
