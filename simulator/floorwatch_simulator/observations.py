@@ -32,7 +32,8 @@ LIMBS = [
     (12, 14, 3, 0.075),
 ]
 LIMBS += [(13, 15, 4, 0.065), (14, 16, 4, 0.065), *((j, j + 2, 3, 0.045) for j in (5, 6, 7, 8))]
-BALLS = np.concatenate([np.linspace(*np.eye(17)[[a, b]], count) for a, b, count, _ in LIMBS])
+JOINTS = np.eye(17)
+BALLS = np.concatenate([np.linspace(JOINTS[a], JOINTS[b], count) for a, b, count, _ in LIMBS])
 RADII_M = np.concatenate([[radius_m] * count for _, _, count, radius_m in LIMBS])
 
 
@@ -203,7 +204,7 @@ class Observer(Service):
 
     def _outline(self, body: Body) -> Floats:
         error = self._random.normal(0, self._jitter, 4) * np.tile(size_wh(body.xyxy), 2)
-        return np.clip((body.xyxy + error) / self._scale, 0, 1)
+        return np.asarray((body.xyxy + error) / self._scale).clip(0, 1)
 
 
 def bodies(scene: Scene, camera: Camera, time_s: float) -> dict[int, Body]:
