@@ -92,7 +92,7 @@ def print_summary(summary: dict[str, Any]) -> None:
 
 
 def _see(mistake: dict[str, Any]) -> str:
-    return f"; see {mistake['strip']}" if mistake["strip"] else ""
+    return f"; see {mistake['strip']}" if mistake.get("strip") else ""
 
 
 def _figures(summary: dict[str, Any]) -> dict[str, str]:
