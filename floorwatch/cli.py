@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from pathlib import Path
@@ -49,6 +50,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be any bytes.
     logging.basicConfig(format="%(asctime)s  %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("floorwatch_ingest").setLevel(logging.INFO)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Or it prints two lines for each retry.
     try:
         app(prog_name="floorwatch")
     except UserError as error:
