@@ -135,7 +135,7 @@ class Furniture(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +146,7 @@ class Observation(_message.Message):
     POSES_FIELD_NUMBER: _ClassVar[int]
     FURNITURE_FIELD_NUMBER: _ClassVar[int]
     HANDS_FIELD_NUMBER: _ClassVar[int]
+    DARKNESS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -156,4 +157,5 @@ class Observation(_message.Message):
     poses: _containers.RepeatedCompositeFieldContainer[_track_pb2.Pose]
     furniture: _containers.RepeatedCompositeFieldContainer[Furniture]
     hands: _containers.RepeatedCompositeFieldContainer[Hands]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ...) -> None: ...
+    darkness: float
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ...) -> None: ...

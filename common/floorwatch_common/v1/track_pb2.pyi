@@ -21,6 +21,13 @@ class Behaviour(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     BEHAVIOUR_CLUTCHING_CHEST: _ClassVar[Behaviour]
     BEHAVIOUR_STUMBLE: _ClassVar[Behaviour]
     BEHAVIOUR_UP: _ClassVar[Behaviour]
+
+class Sight(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SIGHT_UNSPECIFIED: _ClassVar[Sight]
+    SIGHT_UPRIGHT: _ClassVar[Sight]
+    SIGHT_LYING: _ClassVar[Sight]
+    SIGHT_NOBODY: _ClassVar[Sight]
 BEHAVIOUR_UNSPECIFIED: Behaviour
 BEHAVIOUR_FALL: Behaviour
 BEHAVIOUR_COLLAPSE: Behaviour
@@ -33,6 +40,10 @@ BEHAVIOUR_STAGGERING: Behaviour
 BEHAVIOUR_CLUTCHING_CHEST: Behaviour
 BEHAVIOUR_STUMBLE: Behaviour
 BEHAVIOUR_UP: Behaviour
+SIGHT_UNSPECIFIED: Sight
+SIGHT_UPRIGHT: Sight
+SIGHT_LYING: Sight
+SIGHT_NOBODY: Sight
 
 class Evidence(_message.Message):
     __slots__ = ("behaviour", "track_id", "since_s", "confidence", "because")
@@ -57,7 +68,7 @@ class Pose(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Tracks(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence")
+    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "clothes", "darkness")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +77,9 @@ class Tracks(_message.Message):
     SCORES_FIELD_NUMBER: _ClassVar[int]
     POSES_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    SIGHTS_FIELD_NUMBER: _ClassVar[int]
+    CLOTHES_FIELD_NUMBER: _ClassVar[int]
+    DARKNESS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
@@ -74,33 +88,56 @@ class Tracks(_message.Message):
     scores: _containers.RepeatedScalarFieldContainer[float]
     poses: _containers.RepeatedCompositeFieldContainer[Pose]
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+    sights: _containers.RepeatedScalarFieldContainer[Sight]
+    clothes: bytes
+    darkness: float
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., clothes: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
+
+class Position(_message.Message):
+    __slots__ = ("floor_id", "x_m", "y_m", "time_s")
+    FLOOR_ID_FIELD_NUMBER: _ClassVar[int]
+    X_M_FIELD_NUMBER: _ClassVar[int]
+    Y_M_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    floor_id: str
+    x_m: float
+    y_m: float
+    time_s: float
+    def __init__(self, floor_id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., time_s: _Optional[float] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ("camera_id", "track_id", "born_s", "xyxy", "score", "xyv")
+    __slots__ = ("camera_id", "track_id", "born_s", "xyxy", "score", "xyv", "quality")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     BORN_S_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     XYV_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     track_id: int
     born_s: float
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     score: float
     xyv: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, camera_id: _Optional[str] = ..., track_id: _Optional[int] = ..., born_s: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
+    quality: float
+    def __init__(self, camera_id: _Optional[str] = ..., track_id: _Optional[int] = ..., born_s: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., xyv: _Optional[_Iterable[float]] = ..., quality: _Optional[float] = ...) -> None: ...
 
 class Person(_message.Message):
-    __slots__ = ("id", "views", "evidence")
+    __slots__ = ("id", "views", "evidence", "position", "lead", "path")
     ID_FIELD_NUMBER: _ClassVar[int]
     VIEWS_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    LEAD_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     id: int
     views: _containers.RepeatedCompositeFieldContainer[View]
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
-    def __init__(self, id: _Optional[int] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+    position: Position
+    lead: View
+    path: _containers.RepeatedCompositeFieldContainer[Position]
+    def __init__(self, id: _Optional[int] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., lead: _Optional[_Union[View, _Mapping]] = ..., path: _Optional[_Iterable[_Union[Position, _Mapping]]] = ...) -> None: ...
 
 class People(_message.Message):
     __slots__ = ("camera_id", "time_s", "people")

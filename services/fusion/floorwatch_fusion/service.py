@@ -1,60 +1,88 @@
-"""Tracks in, people out. Each track is taken for one person, seen from one camera."""
+"""Tracks in, people out: one number for each person, however many cameras see them."""
 
-from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
-from itertools import count
+from math import inf
 
 from floorwatch_common.runner import Service
-from floorwatch_common.v1.track_pb2 import People, Person, Tracks, View
+from floorwatch_common.site import Site
+from floorwatch_common.state import State
+from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.track_pb2 import People, Tracks
+from floorwatch_fusion.alone import REMEMBER_S, Alone
+from floorwatch_fusion.area import Area
+from floorwatch_fusion.keeping import kept, restore
 
-REMEMBER_S = 60.0  # A track that is reported again within this long keeps its person's number.
+NO_SITE = Site()
+KEEP_EVERY_S = 1.0
+UNKEPT_NUMBERS = 1000  # Skipped by a replacement: they may have been given since the last keeping.
+
+AreaName = tuple[str, str]  # The floor, and the area on it.
 
 
 class Fusion(Service):
-    """Numbers people from 1 across cameras, and passes on their views and evidence."""
+    """Answers each Tracks at once. With a `state`, it carries on from what that holds."""
 
-    consumes = (Tracks,)
+    consumes = (Tracks, SiteDocument)
 
-    def __init__(self) -> None:
-        self._numbers = count(1)
-        # By camera, then track, longest unseen first: the person's number and when last seen.
-        self._known: dict[str, OrderedDict[tuple[int, float], tuple[int, float]]]
-        self._known = defaultdict(OrderedDict)
+    def __init__(self, site: Site = NO_SITE, state: State | None = None) -> None:
+        self._state = state
+        self._next_number = 1
+        self._alone = Alone(self._number)
+        self._areas: dict[AreaName, Area] = {}
+        self._area_names: dict[str, AreaName] = {}
+        self._kept_s: dict[AreaName, float] = {}
+        self._site_version = 0
+        self._arrange(site)
 
-    def handle(self, tracks: Tracks) -> Iterable[People]:
-        people = [
-            Person(
-                id=self._number(view, tracks.time_s),
-                views=[view],
-                evidence=[item for item in tracks.evidence if item.track_id == view.track_id],
-            )
-            for view in _views(tracks)
-        ]
-        self._forget(tracks.camera_id, before_s=tracks.time_s - REMEMBER_S)
-        return [People(camera_id=tracks.camera_id, time_s=tracks.time_s, people=people)]
+    @property
+    def clock_offsets_s(self) -> dict[str, float]:
+        """How far each calibrated camera's clock runs ahead of those that it overlaps."""
+        areas = self._areas
+        return {key: areas[name].clocks.offsets_s[key] for key, name in self._area_names.items()}
 
-    def _number(self, view: View, now_s: float) -> int:
-        known, track = self._known[view.camera_id], (view.track_id, view.born_s)
-        number = known.pop(track)[0] if track in known else next(self._numbers)
-        known[track] = number, now_s
-        return number
+    def handle(self, message: Tracks | SiteDocument) -> Iterable[People]:
+        if isinstance(message, SiteDocument):
+            if message.version > self._site_version:
+                self._site_version = message.version
+                self._arrange(Site.from_document(message))
+        elif name := self._area_names.get(message.camera_id):
+            return self._fused(name, message)
+        else:
+            return [self._alone.people(message)]
+        return []
 
-    def _forget(self, camera_id: str, before_s: float) -> None:
-        known = self._known[camera_id]
-        while known and next(iter(known.values()))[1] < before_s:
-            known.popitem(last=False)
+    def _fused(self, name: AreaName, tracks: Tracks) -> list[People]:
+        people = self._areas[name].people(tracks)
+        if self._state and tracks.time_s - self._kept_s.get(name, -inf) >= KEEP_EVERY_S:
+            self._kept_s[name] = tracks.time_s
+            self._state.put(_key(name), kept(self._areas[name], self._next_number), REMEMBER_S)
+        return [people]
+
+    def _number(self) -> int:
+        self._next_number += 1
+        return self._next_number - 1
+
+    def _arrange(self, site: Site) -> None:
+        """People keep their numbers through a change of settings."""
+        before = self._area_names
+        self._area_names = {
+            camera.id: (camera.calibration.floor, camera.area)
+            for camera in site.cameras
+            if camera.calibration
+        }
+        for camera_id, name in before.items():
+            if self._area_names.get(camera_id) != name:
+                self._areas[name].leave_out(camera_id)
+        names = dict.fromkeys(self._area_names.values())
+        self._areas = {name: self._area(name, site) for name in names}
+
+    def _area(self, name: AreaName, site: Site) -> Area:
+        area = self._areas.get(name) or Area(name[0], self._number)
+        area.watch([each for each in site.cameras if self._area_names.get(each.id) == name], site)
+        if name not in self._areas and self._state and (data := self._state.get(_key(name))):
+            self._next_number = max(self._next_number, restore(area, data) + UNKEPT_NUMBERS)
+        return area
 
 
-def _views(tracks: Tracks) -> list[View]:
-    poses = {pose.track_id: pose.xyv for pose in tracks.poses}
-    return [
-        View(
-            camera_id=tracks.camera_id,
-            track_id=track_id,
-            born_s=tracks.born_s[row],
-            xyxy=tracks.xyxy[4 * row : 4 * row + 4],
-            score=tracks.scores[row],
-            xyv=poses.get(track_id),
-        )
-        for row, track_id in enumerate(tracks.ids)
-    ]
+def _key(name: AreaName) -> str:
+    return f"fusion:{name!r}"

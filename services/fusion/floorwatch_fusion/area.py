@@ -1,0 +1,146 @@
+"""The calibrated cameras of one area: their tracks in, the people whom they share out."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from math import inf
+
+import numpy as np
+
+from floorwatch_common.projection import Projection
+from floorwatch_common.site import Camera, Site
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Person, Tracks, View
+from floorwatch_fusion import clocks
+from floorwatch_fusion.clocks import Clocks
+from floorwatch_fusion.crowd import Crowd
+from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Figure, Name, Witness
+from floorwatch_fusion.sightings import Sightings, sightings
+from floorwatch_fusion.verdict import verdict
+
+TIDY_EVERY_S = 1.0
+MAX_SPREAD_M2 = 25.0  # A place that is less sure than this is not given.
+
+
+class Area:
+    def __init__(self, floor_id: str, number: Callable[[], int]) -> None:
+        self.crowd, self.clocks = Crowd(number), Clocks()
+        self.cameras: dict[str, Camera] = {}
+        self.projections: dict[str, Projection] = {}
+        self.witnesses: dict[str, dict[Name, Witness]] = defaultdict(dict)
+        self._match_clothes = True
+        self._floor_id = floor_id
+        self._tidied_s = -inf
+
+    def people(self, tracks: Tracks) -> People:
+        """At once: other cameras count with whatever they have said so far."""
+        time_s = tracks.time_s - self.clocks.offsets_s[tracks.camera_id]
+        witnesses = self._witnesses(tracks, time_s)
+        if witnesses:
+            down = np.array([bool(each.evidence) and each.holds(ON_FLOOR) for each in witnesses])
+            seen = sightings(tracks, self.projections[tracks.camera_id], down, self._match_clothes)
+            _note(witnesses, seen, tracks, time_s)
+            self.crowd.update(witnesses, seen, time_s)
+            self._compare_clocks(witnesses, time_s)
+        people = People(camera_id=tracks.camera_id, time_s=tracks.time_s)
+        poses = {pose.track_id: pose.xyv for pose in tracks.poses}
+        for witness in witnesses:
+            assert witness.figure
+            person = people.people.add(id=witness.figure.id)
+            _fill(person.views.add(xyv=poses.get(witness.name[0])), witness)
+            self._describe(person, witness.figure, witness)
+        if time_s - self._tidied_s >= TIDY_EVERY_S:
+            self._tidied_s = time_s
+            self.crowd.forget(time_s)
+        return people
+
+    def watch(self, cameras: list[Camera], site: Site) -> None:
+        self._match_clothes = site.match_clothes
+        for camera in cameras:
+            if projection := site.projection(camera):
+                self.cameras[camera.id], self.projections[camera.id] = camera, projection
+
+    def leave_out(self, camera_id: str) -> None:
+        _dismiss(self.witnesses.pop(camera_id, {}))
+        del self.cameras[camera_id], self.projections[camera_id]
+
+    def _witnesses(self, tracks: Tracks, time_s: float) -> list[Witness]:
+        camera_id, before = tracks.camera_id, self.witnesses[tracks.camera_id]
+        names = zip(tracks.ids, tracks.born_s, strict=True)
+        now = {name: before.pop(name, None) or Witness(camera_id, name) for name in names}
+        self.witnesses[camera_id] = now
+        _dismiss(before)
+        evidence: dict[int, list[Evidence]] = defaultdict(list)
+        for item in tracks.evidence:
+            evidence[item.track_id].append(item)
+        for (track_id, _), witness in now.items():
+            if witness.evidence or track_id in evidence:
+                was_down, witness.evidence = witness.down, evidence[track_id]
+                witness.down = witness.holds(POSTURES)
+                if was_down and witness.holds({BEHAVIOUR_UP}):
+                    witness.rose_s = time_s
+        return list(now.values())
+
+    def _compare_clocks(self, witnesses: list[Witness], time_s: float) -> None:
+        for witness in witnesses:
+            if witness.figure and time_s - witness.timed_s >= clocks.EVERY_S:
+                for other in witness.figure.views.values():
+                    if other is not witness:
+                        self.clocks.compare(witness, other)
+        self.clocks.settle(witnesses[0].camera_id)
+
+    def _describe(self, person: Person, figure: Figure, own: Witness) -> None:
+        troubled = figure.down or figure.lead or any(view.evidence for view in figure.views.values())
+        if troubled:
+            person.evidence.extend(verdict(figure, own.time_s, self.projections))
+            figure.lead = self._lead(figure, own) if person.evidence or figure.down else None
+        if (figure.confirmed or troubled) and figure.spread[0, 0] < MAX_SPREAD_M2:
+            at = person.position
+            at.floor_id, at.time_s = self._floor_id, figure.time_s
+            at.x_m, at.y_m = figure.motion[:2].tolist()
+        if figure.lead:
+            _fill(person.lead, figure.lead)
+            for view in sorted(figure.views.values(), key=lambda view: -view.quality):
+                if view is not own:
+                    _fill(person.views.add(), view)
+            for time_s, x_m, y_m in figure.path if person.HasField("position") else ():
+                person.path.add(floor_id=self._floor_id, x_m=x_m, y_m=y_m, time_s=time_s)
+
+    def _lead(self, figure: Figure, own: Witness) -> Witness:
+        """It changes seldom, since the incident's place and picture change with it."""
+
+        def claim(view: Witness) -> tuple[bool, ...] | tuple[float, ...]:
+            kinds = set(self._zones_under(view)) if view.evidence else set()
+            speaks = view.down if figure.down else bool(view.evidence)
+            led = view is figure.lead
+            return "dangerous" in kinds, speaks, led, bool(kinds), view.quality
+
+        return max(figure.views.values(), key=claim, default=own)
+
+    def _zones_under(self, view: Witness) -> Iterator[str]:
+        for zone in self.cameras[view.camera_id].zones:
+            if zone.is_under(view.xyxy, view.down):
+                yield zone.kind
+
+
+def _note(witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float) -> None:
+    places = np.hstack([seen.xy_m, seen.doubt.reshape(-1, 4)])
+    columns = (each.tolist() for each in (seen.xyxy, seen.quality, seen.sights, seen.tops_px, places))
+    for witness, score, *row in zip(witnesses, tracks.scores, *columns, strict=True):
+        witness.xyxy, witness.quality, witness.sight, witness.top_px, witness.place = row
+        witness.step_s = max(time_s - witness.time_s, 0.01)
+        witness.time_s, witness.score = time_s, score
+        if witness.sight == SIGHT_NOBODY or witness.down:
+            witness.trail.clear()
+        elif not witness.trail or tracks.time_s - witness.trail[-1][0] > 0.1:
+            witness.trail.append((tracks.time_s, *witness.place[:2]))
+
+
+def _dismiss(witnesses: dict[Name, Witness]) -> None:
+    for witness in witnesses.values():
+        if witness.figure:
+            witness.figure.release(witness)
+
+
+def _fill(view: View, witness: Witness) -> None:
+    view.camera_id, (view.track_id, view.born_s) = witness.camera_id, witness.name
+    view.score, view.quality = witness.score, witness.quality
+    view.xyxy.extend(witness.xyxy)
