@@ -1,17 +1,16 @@
 """The site: its cameras, their zones, and the durations that grade an incident."""
 
-import os
 import re
+from collections.abc import Sequence
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import quote
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
     ModelWrapValidatorHandler,
+    SerializationInfo,
     field_serializer,
     field_validator,
     model_validator,
@@ -25,64 +24,24 @@ from floorwatch_common.addresses import (
     with_credentials,
 )
 from floorwatch_common.errors import UserError
+from floorwatch_common.places import Coordinates, Map, Mask, Pin, Zone
+from floorwatch_common.schedules import Schedule
+from floorwatch_common.settings import (
+    NOT_KEPT,
+    VARIABLE,
+    Seconds,
+    Secret,
+    Settings,
+    Text,
+    resolved,
+    shown,
+    with_variables,
+)
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
-VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+__all__ = ["Alarms", "Camera", "Grades", "OwnDetector", "RepeatedId", "Site", "Zone"]
 
-
-def _fraction(value: float) -> float:
-    if not 0 <= value <= 1:
-        raise ValueError(
-            f"{value:g} is not a fraction of the picture, from 0 to 1; "
-            "divide pixels by the picture's width or height"
-        )
-    return value
-
-
-Fraction = Annotated[
-    float, AfterValidator(_fraction), Field(json_schema_extra={"minimum": 0, "maximum": 1})
-]
-Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Text = Annotated[str, Field(min_length=1)]
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        use_attribute_docstrings=True,
-        hide_input_in_errors=True,  # It may be a password.
-        defer_build=True,
-    )
-
-
-class Zone(Settings):
-    """A named part of one camera's picture."""
-
-    name: Text
-    """Added to the place of incidents in it."""
-    kind: Literal["bed", "sofa", "bench", "dangerous", "area"]
-    """A bed, sofa or bench excuses lying down on purpose. Being down in a dangerous zone is
-    critical at once. An area only names the place."""
-    polygon: Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3)]
-    """Corners in order, as [x, y] in fractions of the upright picture; [0, 0] is top left."""
-
-    @field_validator("polygon")
-    @classmethod
-    def _encloses_something(cls, corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
-        edges = zip(corners, corners[1:] + corners[:1], strict=True)
-        if abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in edges)) < 1e-9:
-            raise ValueError("the corners enclose nothing; list them in order round the zone")
-        return corners
-
-    def contains(self, x: float, y: float) -> bool:
-        """Whether a ray from the point to the right crosses an odd number of edges."""
-        edges = zip(self.polygon, self.polygon[1:] + self.polygon[:1], strict=True)
-        crossings = sum(
-            (y0 > y) != (y1 > y) and x < x0 + (y - y0) * (x1 - x0) / (y1 - y0)
-            for (x0, y0), (x1, y1) in edges
-        )
-        return crossings % 2 == 1
+Interval = Annotated[float, Field(ge=0.1, le=86_400)]
 
 
 class Camera(Settings):
@@ -98,10 +57,22 @@ class Camera(Settings):
     """How RTSP carries video. UDP loses packets on a busy network, which smears the picture."""
     username: str | None = Field(default=None, repr=False)
     """The camera's login. May hold ${VARIABLE}."""
-    password: str | None = Field(default=None, repr=False)
-    """Best given as ${VARIABLE}. Anything else is taken as typed, and is never stored."""
+    password: Secret | None = Field(default=None, repr=False)
+    """In a file, best given as ${VARIABLE}. Anything else is taken as typed, and is never shown."""
     zones: list[Zone] = []
     """Beds, seats, dangerous places and named areas in the picture."""
+    masks: list[Mask] = []
+    """Parts of the picture that nobody is shown."""
+    area: str = ""
+    """The ward, floor or building. Recipients can be told of some areas only."""
+    enabled: bool = True
+    """False keeps the camera's settings, but does not watch it."""
+    schedule: Text | None = None
+    """The name of a schedule: the camera is watched only then. Leave it out for always."""
+    pin: Pin | None = None
+    """Where it is on the floor plan."""
+    coordinates: Coordinates | None = None
+    """Where it is on the geographic map."""
 
     _ambiguous: str | None = None  # The source as typed, if its %41 may mean A or itself.
 
@@ -122,45 +93,35 @@ class Camera(Settings):
             camera._ambiguous = typed
         return camera
 
-    @field_serializer("password")
-    def _only_a_reference(self, password: str | None) -> str | None:
-        return password if password and VARIABLE.fullmatch(password) else None
-
-    @field_serializer("username")
-    def _unless_a_token(self, username: str | None) -> str | None:
-        return username if self.password else self._only_a_reference(username)
+    @field_serializer("username", when_used="unless-none")
+    def _unless_a_token(self, username: str, info: SerializationInfo) -> str:
+        is_public = self.password or VARIABLE.fullmatch(username)
+        return shown(username, username if is_public else HIDDEN, info)
 
     @field_serializer("source")
-    def _without_secrets(self, source: str) -> str:
-        shown = redact(source)
+    def _without_secrets(self, source: str, info: SerializationInfo) -> str:
+        hidden = redact(source)
         for parameter in re.finditer(rf"(\w+=){VARIABLE.pattern}", source):
-            shown = shown.replace(parameter[1] + HIDDEN, parameter[0], 1)
-        return shown
+            hidden = hidden.replace(parameter[1] + HIDDEN, parameter[0], 1)
+        return shown(self._ambiguous or source, hidden, info)
 
     def filled_in(self, setting: str) -> str:
         """The source, username or password, with its variables resolved."""
         text: str = getattr(self, setting) or ""
-        return text if setting == "password" and not VARIABLE.fullmatch(text) else _resolve(text)
+        if setting == "password":
+            return resolved(text)
+        if HIDDEN in text:
+            raise UserError(NOT_KEPT)
+        return with_variables(text)
 
     def address(self) -> str:
         """The source with its variables and credentials filled in. For ingest alone."""
-        source, username, password = split_credentials(resolved := self.filled_in("source"))
+        source, username, password = split_credentials(filled := self.filled_in("source"))
         address = with_credentials(
             source, self.filled_in("username") or username, self.filled_in("password") or password
         )
-        typed = self._ambiguous or resolved
+        typed = self._ambiguous or filled
         return typed if address in readings(typed)[:-1] else address  # Ingest tries each reading.
-
-
-def _resolve(text: str) -> str:
-    def value(reference: re.Match[str]) -> str:
-        name = reference[1]
-        if name not in os.environ:
-            raise UserError(f"the variable {name} is not set; export it before starting")
-        is_parameter = "://" in text and text[: reference.start()].endswith("=")
-        return quote(os.environ[name], safe="") if is_parameter else os.environ[name]
-
-    return VARIABLE.sub(value, text)
 
 
 class Grades(Settings):
@@ -180,6 +141,21 @@ class Grades(Settings):
     """On the floor, moving or not."""
     after_clutching_s: Seconds = 60
     """Going down within this long of clutching the chest is critical at once."""
+
+
+class Alarms(Settings):
+    """When an alarm sounds again, and who is told next. Times are in seconds."""
+
+    repeat_s: Interval = 30
+    """An unacknowledged alarm sounds again this often."""
+    escalate_s: Interval = 60
+    """An unacknowledged alarm goes one step along the chain this often."""
+    still_down_s: Interval = 300
+    """An acknowledged alarm sounds again this often while the person is still down."""
+    after_end_s: Seconds = 3600
+    """This long after the person got up, an alarm stops sounding. It stays in the queue."""
+    chain: list[Text] = []
+    """The names of recipients, in the order in which an alarm escalates to them."""
 
 
 class OwnDetector(Settings):
@@ -204,16 +180,50 @@ class Site(Settings):
     """When a condition becomes a warning, and when critical."""
     detector: OwnDetector | None = None
     """Your own detector. Leave it out to use the built-in one."""
+    alarms: Alarms = Field(default_factory=Alarms)
+    """When an alarm sounds again or escalates."""
+    timezone: str = "UTC"
+    """The IANA name, such as Europe/Paris, of the zone that schedules are in."""
+    schedules: list[Schedule] = []
+    """Named times of the week, for cameras and recipients."""
+    map: Map = Field(default_factory=Map)
+    """The geographic map."""
 
     @field_validator("cameras")
     @classmethod
     def _ids_are_unique(cls, cameras: list[Camera]) -> list[Camera]:
-        seen = set()
-        for index, camera in enumerate(cameras):
-            if camera.id in seen:
-                raise RepeatedId(camera.id, index)
-            seen.add(camera.id)
+        _refuse_repeats([camera.id for camera in cameras], "cameras have the id")
         return cameras
+
+    @field_validator("schedules")
+    @classmethod
+    def _names_are_unique(cls, schedules: list[Schedule]) -> list[Schedule]:
+        _refuse_repeats([schedule.name for schedule in schedules], "schedules have the name")
+        return schedules
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            _zone(name)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError("unknown time zone; use a name such as Europe/Paris") from None
+        return name
+
+    @model_validator(mode="after")
+    def _cameras_schedules_exist(self) -> Self:
+        names = {None, *(schedule.name for schedule in self.schedules)}
+        for camera in self.cameras:
+            if camera.schedule not in names:
+                missing = f"the schedule {camera.schedule!r}, which is not among the schedules"
+                raise ValueError(f"camera {camera.id!r} has {missing}")
+        return self
+
+    def in_schedule(self, name: str | None, time_s: float) -> bool:
+        """No schedule means always."""
+        local = datetime.fromtimestamp(time_s, _zone(self.timezone))
+        named = [schedule for schedule in self.schedules if schedule.name == name]
+        return not named or any(period.covers(local) for period in named[0].periods)
 
     def camera(self, camera_id: str) -> Camera:
         """That camera, or one with default settings if the site does not list it."""
@@ -230,6 +240,18 @@ class Site(Settings):
 
 
 class RepeatedId(ValueError):
-    def __init__(self, camera_id: str, index: int) -> None:
-        super().__init__(f"two cameras have the id {camera_id!r}; give each its own")
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
         self.index = index
+
+
+def _refuse_repeats(names: Sequence[str], sharing: str) -> None:
+    seen = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            raise RepeatedId(f"two {sharing} {name!r}; give each its own", index)
+        seen.add(name)
+
+
+def _zone(name: str) -> tzinfo:
+    return UTC if name == "UTC" else ZoneInfo(name)

@@ -12,7 +12,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from floorwatch_common.errors import UserError
-from floorwatch_common.site import VARIABLE, RepeatedId, Site
+from floorwatch_common.settings import VARIABLE
+from floorwatch_common.site import RepeatedId, Site
 
 Where = tuple[str | int, ...]
 SYNTAX_FIX = "indent with spaces, and put quotes round text with any of @ % * & ! { [ : in it"
