@@ -1,6 +1,7 @@
 """Parts of a picture, and where things are on the floor plan and the Earth."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -40,6 +41,14 @@ class Zone(Region):
     kind: Literal["bed", "sofa", "bench", "dangerous", "area"]
     """A bed, sofa or bench excuses lying down on purpose. Being down in a dangerous zone is
     critical at once. An area only names the place."""
+
+    def is_under(self, xyxy: Sequence[float], lying: bool) -> bool:
+        """Under the feet of a box, or under the middle of someone lying."""
+        left, top, right, bottom = xyxy
+        heights = [min(bottom, 0.999)]  # The picture's edge belongs to a zone drawn up to it.
+        if lying:
+            heights.append((top + bottom) / 2)
+        return any(self.contains((left + right) / 2, y) for y in heights)
 
 
 class Mask(Region):

@@ -104,3 +104,11 @@ class Projection:
         rotation = cv2.Rodrigues(np.array(self.calibration.rvec, float))[0]
         pose = np.column_stack([rotation[:, :2], np.array(self.calibration.tvec)])
         return np.asarray(np.array(self.calibration.camera_matrix) @ pose)
+
+
+def check(calibration: Calibration) -> None:
+    """For validators. What is wrong with a calibration is wrong on a floor of any size."""
+    try:
+        Projection(calibration, Floor(id=calibration.floor, width_m=10, height_m=10))
+    except UserError as error:
+        raise ValueError(str(error)) from None

@@ -23,7 +23,9 @@ from floorwatch_common.addresses import (
     split_credentials,
     with_credentials,
 )
+from floorwatch_common.calibration import Calibration
 from floorwatch_common.errors import UserError
+from floorwatch_common.floors import Floor
 from floorwatch_common.places import Coordinates, Map, Mask, Pin, Zone
 from floorwatch_common.schedules import Schedule
 from floorwatch_common.settings import (
@@ -73,6 +75,8 @@ class Camera(Settings):
     """Where it is on the floor plan."""
     coordinates: Coordinates | None = None
     """Where it is on the geographic map."""
+    calibration: Calibration | None = None
+    """Ties its picture to a floor. Calibrated cameras of one floor and area work together."""
 
     _ambiguous: str | None = None  # The source as typed, if its %41 may mean A or itself.
 
@@ -92,6 +96,15 @@ class Camera(Settings):
         if len(readings(typed)) > 1:
             camera._ambiguous = typed
         return camera
+
+    @field_validator("calibration")
+    @classmethod
+    def _describes_a_floor(cls, calibration: Calibration | None) -> Calibration | None:
+        if calibration:
+            from floorwatch_common.projection import check  # It loads OpenCV.
+
+            check(calibration)
+        return calibration
 
     @field_serializer("username", when_used="unless-none")
     def _unless_a_token(self, username: str, info: SerializationInfo) -> str:
@@ -176,6 +189,10 @@ class Site(Settings):
     """What staff call the site."""
     cameras: list[Camera] = []
     """The cameras to watch."""
+    floors: list[Floor] = []
+    """The floors that calibrated cameras see."""
+    match_clothes: bool = True
+    """Use the colours of clothes, kept for a minute, to follow people between cameras."""
     grades: Grades = Field(default_factory=Grades)
     """When a condition becomes a warning, and when critical."""
     detector: OwnDetector | None = None
@@ -218,6 +235,18 @@ class Site(Settings):
                 missing = f"the schedule {camera.schedule!r}, which is not among the schedules"
                 raise ValueError(f"camera {camera.id!r} has {missing}")
         return self
+
+    @model_validator(mode="after")
+    def _cameras_floors_exist(self) -> Self:
+        _refuse_repeats([floor.id for floor in self.floors], "floors have the id")
+        for camera in self.cameras:
+            if camera.calibration and not self.floor(camera.calibration.floor):
+                missing = f"the floor {camera.calibration.floor!r}, which is not among the floors"
+                raise ValueError(f"camera {camera.id!r} is calibrated on {missing}")
+        return self
+
+    def floor(self, floor_id: str) -> Floor | None:
+        return next((floor for floor in self.floors if floor.id == floor_id), None)
 
     def in_schedule(self, name: str | None, time_s: float) -> bool:
         """No schedule means always."""

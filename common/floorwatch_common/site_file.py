@@ -29,6 +29,7 @@ EXPECTED = {
 def load_site(path: str | Path) -> Site:
     file = _SiteFile(Path(path))
     settings = file.read()
+    file.import_calibrations(settings)
     try:
         Site.model_validate(settings)
     except ValidationError as invalid:
@@ -72,6 +73,19 @@ class _SiteFile:
         while where and where not in self.lines:
             where = where[:-1]
         return UserError(f"{self.path}, line {self.lines.get(where, 1)}: {message}")
+
+    def import_calibrations(self, settings: Any) -> None:
+        """Put the numbers in each calibration's `files` in the place of their names."""
+        for where in [where for where in self.lines if where[2:] == ("calibration", "files")]:
+            from floorwatch_common.calibration_files import read_files  # It loads OpenCV.
+
+            calibration = settings[where[0]][where[1]]["calibration"]
+            names = calibration.pop("files", [])
+            paths = [Path(str(name)) for name in (names if isinstance(names, list) else [names])]
+            try:
+                calibration.update(read_files(self.path.parent, paths) | calibration)
+            except UserError as error:
+                raise self.error(where, str(error)) from None
 
     def _value(self, node: Node, where: Where) -> Any:
         self.lines.setdefault(where, node.start_mark.line + 1)

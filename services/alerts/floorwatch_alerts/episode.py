@@ -129,12 +129,8 @@ class Episode:
 
     def _zone(self, camera: Camera) -> Zone | None:
         """The zone under the feet, or under the middle of someone lying; a dangerous one first."""
-        left, top, right, bottom = self.view.xyxy
-        heights = [min(bottom, 0.999)]  # The picture's edge belongs to a zone drawn up to it.
-        if self.condition.has(*POSTURES):
-            heights.append((top + bottom) / 2)
-        x = (left + right) / 2
-        zones = [zone for zone in camera.zones if any(zone.contains(x, y) for y in heights)]
+        lying = self.condition.has(*POSTURES)
+        zones = [zone for zone in camera.zones if zone.is_under(self.view.xyxy, lying)]
         return max(zones, key=lambda zone: zone.kind == "dangerous", default=None)
 
 

@@ -80,6 +80,7 @@ class Detector(Service):
         time_s, (width, height) = decoded.time_s, decoded.size_wh
         picture, grey = self._brightened(decoded.bgr(MAX_SIDE_PX))
         observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
+        observation.darkness = (self._gain - 1) / MAX_GAIN
         step = Step(self._models, picture, observation)
         change = self._motion.change(grey)
         if change.new_view:

@@ -54,9 +54,11 @@ class Area:
 
     def watch(self, cameras: list[Camera], site: Site) -> None:
         self._match_clothes = site.match_clothes
+        floor = site.floor(self._floor_id)
         for camera in cameras:
-            if projection := site.projection(camera):
-                self.cameras[camera.id], self.projections[camera.id] = camera, projection
+            assert camera.calibration and floor
+            self.cameras[camera.id] = camera
+            self.projections[camera.id] = Projection(camera.calibration, floor)
 
     def leave_out(self, camera_id: str) -> None:
         _dismiss(self.witnesses.pop(camera_id, {}))

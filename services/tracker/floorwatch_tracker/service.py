@@ -11,6 +11,7 @@ from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_tracker.attention import looks
 from floorwatch_tracker.following import Following
+from floorwatch_tracker.sights import clothes, sight
 
 
 class Tracker(Service):
@@ -45,5 +46,7 @@ class Tracker(Service):
             tracks.born_s.append(track.born_s)
             tracks.xyxy.extend(track.xyxy / scale)
         tracks.scores.extend(self._following.identities.scores)
+        tracks.sights.extend(map(sight, self._following.tracks.values()))
+        tracks.clothes, tracks.darkness = clothes(self._following.tracks.values()), seen.darkness
         yield tracks
         yield attention
