@@ -1,0 +1,1 @@
+"""The operators' pages: files that a browser runs against the public API."""

@@ -1,0 +1,85 @@
+// An incident's snapshot and clips.
+
+import { api, may, path, url } from "./api.js";
+import { every, h, refill } from "./dom.js";
+import { button } from "./forms.js";
+import { titleOf } from "./words.js";
+
+const LEAD_S = 2; // A clip holds 10 s before the fall, which an operator has no time to watch.
+
+export const snapshotUrl = (incidentId) => url(path`/incidents/${incidentId}/snapshot`);
+
+export const snapshot = (incident) =>
+  incident.has_snapshot &&
+  h("img", {
+    src: `${snapshotUrl(incident.id)}?grade=${incident.severity}`,
+    alt: `Snapshot: ${titleOf(incident)}`,
+  });
+
+export function clipPlayer(incident, signal) {
+  const route = path`/incidents/${incident.id}`;
+  const video = h("video", {
+    controls: true,
+    autoplay: true,
+    playsinline: true,
+    hidden: true,
+    "aria-label": "Clip",
+  });
+  const [status, tools] = [h("p.status", "Looking for the clip"), h("div.row.tools")];
+  let [listing, playing] = [null, null];
+
+  const play = (clip, kind = "clip") => {
+    playing = { ...clip, kind };
+    status.textContent =
+      kind === "clip" ? "Loading the clip" : "Drawing the summary. It can take a minute.";
+    video.src = url(`${route}/${kind}`, { name: clip.name });
+    drawTools();
+  };
+  const latest = () => listing.items.find(({ name }) => name === playing.name) ?? playing;
+  const rewind = () =>
+    (video.currentTime = Math.max(0, incident.start_s - playing.start_s - LEAD_S));
+  const refresh = async () => {
+    listing = await api.get(`${route}/clips`);
+    if (!listing.items.length)
+      status.textContent = incident.open ? "No clip yet" : "No clip is kept";
+    else if (!playing || video.error) play(listing.items[0]);
+    drawTools();
+  };
+  const hold = async () => {
+    await api[listing.held ? "delete" : "put"](`${route}/hold`);
+    await refresh();
+  };
+  const drawTools = () => {
+    const { items, held } = listing;
+    const toggle = (label, pressed, work) =>
+      button(label, work, { "aria-pressed": String(pressed) });
+    const isPlaying = (clip) => playing.kind === "clip" && playing.name === clip.name;
+    refill(tools, [items.map(({ name }) => name), held, playing?.name, playing?.kind], () => [
+      items.map((clip, n) =>
+        toggle(n ? `Clip ${n + 1}: ${clip.camera_id}` : "Clip", isPlaying(clip), () => play(clip)),
+      ),
+      playing && toggle("Summary", playing.kind === "summary", () => play(latest(), "summary")),
+      h("span.grow"),
+      may("operator") && playing && toggle(held ? "Held for good" : "Hold for good", held, hold),
+      may("operator") && h("a.button", { href: url(`${route}/export`), download: true }, "Export"),
+    ]);
+  };
+
+  video.muted = true;
+  video.onloadedmetadata = () => {
+    [video.hidden, status.textContent] = [false, ""];
+    rewind();
+  };
+  video.onerror = () => (status.textContent = "The clip cannot be played");
+  video.onended = () => {
+    if (playing.growing && playing.kind === "clip") return play(latest());
+    rewind();
+    video.play().catch(console.warn);
+  };
+  signal.addEventListener("abort", () => {
+    video.removeAttribute("src");
+    video.load();
+  });
+  every(1.5, signal, refresh);
+  return h("div.clip", h("div.screen", video, status), tools);
+}
