@@ -25,6 +25,7 @@ from floorwatch_common.addresses import (
 )
 from floorwatch_common.errors import UserError
 from floorwatch_common.places import Coordinates, Map, Mask, Pin, Zone
+from floorwatch_common.recipients import Recipient, check_recipients
 from floorwatch_common.schedules import Schedule
 from floorwatch_common.settings import (
     NOT_KEPT,
@@ -37,6 +38,7 @@ from floorwatch_common.settings import (
     shown,
     with_variables,
 )
+from floorwatch_common.storage_settings import LiveView, Storage
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
 __all__ = ["Alarms", "Camera", "Grades", "OwnDetector", "RepeatedId", "Site", "Zone"]
@@ -188,6 +190,12 @@ class Site(Settings):
     """Named times of the week, for cameras and recipients."""
     map: Map = Field(default_factory=Map)
     """The geographic map."""
+    storage: Storage = Field(default_factory=Storage)
+    """Where clips are kept, and for how long."""
+    live_view: LiveView = Field(default_factory=LiveView)
+    """How live video reaches a browser."""
+    recipients: list[Recipient] = []
+    """The phones, chats, mailboxes and systems that are told of incidents."""
 
     @field_validator("cameras")
     @classmethod
@@ -200,6 +208,12 @@ class Site(Settings):
     def _names_are_unique(cls, schedules: list[Schedule]) -> list[Schedule]:
         _refuse_repeats([schedule.name for schedule in schedules], "schedules have the name")
         return schedules
+
+    @field_validator("recipients")
+    @classmethod
+    def _recipients_differ(cls, recipients: list[Recipient]) -> list[Recipient]:
+        _refuse_repeats([recipient.name for recipient in recipients], "recipients have the name")
+        return recipients
 
     @field_validator("timezone")
     @classmethod
@@ -219,9 +233,17 @@ class Site(Settings):
                 raise ValueError(f"camera {camera.id!r} has {missing}")
         return self
 
+    @model_validator(mode="after")
+    def _recipients_fit(self) -> Self:
+        check_recipients(self)
+        return self
+
+    def local_time(self, time_s: float) -> datetime:
+        return datetime.fromtimestamp(time_s, _zone(self.timezone))
+
     def in_schedule(self, name: str | None, time_s: float) -> bool:
         """No schedule means always."""
-        local = datetime.fromtimestamp(time_s, _zone(self.timezone))
+        local = self.local_time(time_s)
         named = [schedule for schedule in self.schedules if schedule.name == name]
         return not named or any(period.covers(local) for period in named[0].periods)
 
