@@ -53,7 +53,7 @@ class Detector(Service):
         self._attention = Attention()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
-        self._gain = 1.0
+        self._gain, self._delay_s = 1.0, 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = self._warned_s = -np.inf
@@ -71,6 +71,7 @@ class Detector(Service):
             return
         if message.connection != self._connection:
             self._connection, self._sweep_s = message.connection, -np.inf
+        self._delay_s = message.delay_s
         for decoded in self._decoder.decode(message):
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
@@ -157,7 +158,7 @@ class Detector(Service):
 
     def _serve(self, time_s: float, jobs: list[Job]) -> None:
         """Most urgent first. A look that is shed is asked for again at the next step."""
-        lag_s = max(self._now_s - time_s, 0)
+        lag_s = max(self._now_s - time_s - self._delay_s, 0)
         LAG.labels(self._camera_id).set(lag_s)
         starved = {key for key, at_s in self._served_s.items() if self._now_s - at_s > STARVED_S}
         for urgency, job in sorted(jobs, key=lambda job: job[0]):
