@@ -36,9 +36,11 @@ def cause(job: Job, error: Exception) -> str:
     return f"{job.source}: analysis failed at {Path(where.filename).name}:{where.lineno}: {error!r}"
 
 
-def plan(sources: Sequence[str], mot_dir: Path | None, render_dir: Path | None) -> list[Job]:
+def plan(
+    sources: Sequence[str], mot_dir: Path | None, render_dir: Path | None, stems: Sequence[str] = ()
+) -> list[Job]:
     """No output takes the name of another, or of an input."""
-    stems = [Path(source).stem for source in sources]
+    stems = stems or [Path(source).stem for source in sources]
     mots = _outputs(mot_dir, stems, ".txt", sources)
     if render_dir and _holds_any(render_dir, sources):  # It may hold other footage too.
         stems = [f"{stem}.floorwatch" for stem in stems]

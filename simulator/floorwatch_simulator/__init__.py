@@ -6,6 +6,7 @@ from floorwatch_simulator.observations import Observer
 from floorwatch_simulator.person import Event, Person
 from floorwatch_simulator.ready_made import demo_scenes, random_scene
 from floorwatch_simulator.scene import Scene
+from floorwatch_simulator.sites import plan_of, site_of
 from floorwatch_simulator.view import Truth
 
 __all__ = [
@@ -17,5 +18,7 @@ __all__ = [
     "Scene",
     "Truth",
     "demo_scenes",
+    "plan_of",
     "random_scene",
+    "site_of",
 ]

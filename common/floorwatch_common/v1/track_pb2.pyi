@@ -94,16 +94,20 @@ class Tracks(_message.Message):
     def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., clothes: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
 
 class Position(_message.Message):
-    __slots__ = ("floor_id", "x_m", "y_m", "time_s")
+    __slots__ = ("floor_id", "x_m", "y_m", "time_s", "plan_xy", "on_earth")
     FLOOR_ID_FIELD_NUMBER: _ClassVar[int]
     X_M_FIELD_NUMBER: _ClassVar[int]
     Y_M_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
+    PLAN_XY_FIELD_NUMBER: _ClassVar[int]
+    ON_EARTH_FIELD_NUMBER: _ClassVar[int]
     floor_id: str
     x_m: float
     y_m: float
     time_s: float
-    def __init__(self, floor_id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., time_s: _Optional[float] = ...) -> None: ...
+    plan_xy: _containers.RepeatedScalarFieldContainer[float]
+    on_earth: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, floor_id: _Optional[str] = ..., x_m: _Optional[float] = ..., y_m: _Optional[float] = ..., time_s: _Optional[float] = ..., plan_xy: _Optional[_Iterable[float]] = ..., on_earth: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class View(_message.Message):
     __slots__ = ("camera_id", "track_id", "born_s", "xyxy", "score", "xyv", "quality")

@@ -6,9 +6,10 @@ from math import inf
 
 import numpy as np
 
+from floorwatch_common.floors import Floor
 from floorwatch_common.projection import Projection
-from floorwatch_common.site import Camera, Site
-from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Person, Tracks, View
+from floorwatch_common.site import Camera
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Person, Position, Tracks, View
 from floorwatch_fusion import clocks
 from floorwatch_fusion.clocks import Clocks
 from floorwatch_fusion.crowd import Crowd
@@ -21,13 +22,13 @@ MAX_SPREAD_M2 = 25.0  # A place that is less sure than this is not given.
 
 
 class Area:
-    def __init__(self, floor_id: str, number: Callable[[], int]) -> None:
+    def __init__(self, floor: Floor, number: Callable[[], int]) -> None:
         self.crowd, self.clocks = Crowd(number), Clocks()
         self.cameras: dict[str, Camera] = {}
         self.projections: dict[str, Projection] = {}
         self.witnesses: dict[str, dict[Name, Witness]] = defaultdict(dict)
         self._match_clothes = True
-        self._floor_id = floor_id
+        self._floor = floor
         self._tidied_s = -inf
 
     def people(self, tracks: Tracks) -> People:
@@ -52,11 +53,10 @@ class Area:
             self.crowd.forget(time_s)
         return people
 
-    def watch(self, cameras: list[Camera], site: Site) -> None:
-        self._match_clothes = site.match_clothes
-        floor = site.floor(self._floor_id)
+    def watch(self, floor: Floor, cameras: list[Camera], match_clothes: bool) -> None:
+        self._floor, self._match_clothes = floor, match_clothes
         for camera in cameras:
-            assert camera.calibration and floor
+            assert camera.calibration
             self.cameras[camera.id] = camera
             self.projections[camera.id] = Projection(camera.calibration, floor)
 
@@ -95,16 +95,20 @@ class Area:
             person.evidence.extend(verdict(figure, own.time_s, self.projections))
             figure.lead = self._lead(figure, own) if person.evidence or figure.down else None
         if (figure.confirmed or troubled) and figure.spread[0, 0] < MAX_SPREAD_M2:
-            at = person.position
-            at.floor_id, at.time_s = self._floor_id, figure.time_s
-            at.x_m, at.y_m = figure.motion[:2].tolist()
+            self._place(person.position, figure.time_s, *figure.motion[:2].tolist())
         if figure.lead:
             _fill(person.lead, figure.lead)
             for view in sorted(figure.views.values(), key=lambda view: -view.quality):
                 if view is not own:
                     _fill(person.views.add(), view)
-            for time_s, x_m, y_m in figure.path if person.HasField("position") else ():
-                person.path.add(floor_id=self._floor_id, x_m=x_m, y_m=y_m, time_s=time_s)
+        if figure.lead and person.HasField("position"):
+            person.position.on_earth.extend(self._floor.on_earth(*figure.motion[:2]) or ())
+            for step in figure.path:
+                self._place(person.path.add(), *step)
+
+    def _place(self, at: Position, time_s: float, x_m: float, y_m: float) -> None:
+        at.floor_id, at.time_s, at.x_m, at.y_m = self._floor.id, time_s, x_m, y_m
+        at.plan_xy.extend(self._floor.on_plan(x_m, y_m))
 
     def _lead(self, figure: Figure, own: Witness) -> Witness:
         """It changes seldom, since the incident's place and picture change with it."""

@@ -15,7 +15,7 @@ from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
 ON_FLOOR = {track_pb2.BEHAVIOUR_FALL, track_pb2.BEHAVIOUR_COLLAPSE, track_pb2.BEHAVIOUR_DOWN}
 POSTURES = ON_FLOOR | {track_pb2.BEHAVIOUR_SLUMP, track_pb2.BEHAVIOUR_LYING_ON_SEAT}
 FRESH_S = 0.5  # A view that is later than this is not waited for.
-PATH_STEP_S, PATH_STEPS = 0.5, 60
+PATH_STEP_S, PATH_STEPS = 0.5, 40
 TRAIL_STEPS = 24
 CLOTHES_MEMORY = 0.95  # Of what was known before each new look.
 NO_CLOTHES = np.zeros(0, np.float32)

@@ -77,8 +77,10 @@ class Fusion(Service):
         self._areas = {name: self._area(name, site) for name in names}
 
     def _area(self, name: AreaName, site: Site) -> Area:
-        area = self._areas.get(name) or Area(name[0], self._number)
-        area.watch([each for each in site.cameras if self._area_names.get(each.id) == name], site)
+        floor = next(floor for floor in site.floors if floor.id == name[0])
+        cameras = [each for each in site.cameras if self._area_names.get(each.id) == name]
+        area = self._areas.get(name) or Area(floor, self._number)
+        area.watch(floor, cameras, site.match_clothes)
         if name not in self._areas and self._state and (data := self._state.get(_key(name))):
             self._next_number = max(self._next_number, restore(area, data) + UNKEPT_NUMBERS)
         return area
