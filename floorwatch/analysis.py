@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from google.protobuf.message import Message
 
-from floorwatch.names import camera_id_of
 from floorwatch_alerts.service import Alerts
+from floorwatch_common.names import camera_id_of
 from floorwatch_common.runner import Runner
 from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Incident

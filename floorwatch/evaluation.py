@@ -9,11 +9,11 @@ from floorwatch import terminal
 from floorwatch.batch import analyze_all
 from floorwatch.jobs import Job, Outcome, make_folder
 from floorwatch.labels import Clip, read_labels
-from floorwatch.names import unique
 from floorwatch.scoring import score
 from floorwatch.strips import write_strip
 from floorwatch.terminal import minutes
 from floorwatch_common.errors import UserError
+from floorwatch_common.names import unique
 from floorwatch_common.site import Site
 
 DEFAULT_OUT = "floorwatch-eval"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from floorwatch import terminal
-from floorwatch.names import camera_id_of, unique
 from floorwatch_common.errors import UserError
+from floorwatch_common.names import camera_id_of, unique
 from floorwatch_common.site import Camera
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_ingest.live import check_source, watch

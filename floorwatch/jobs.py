@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from floorwatch.names import unique
 from floorwatch_common.errors import UserError
+from floorwatch_common.names import unique
 
 
 @dataclass(frozen=True)

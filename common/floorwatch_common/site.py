@@ -247,6 +247,9 @@ class Site(Settings):
         named = [schedule for schedule in self.schedules if schedule.name == name]
         return not named or any(period.covers(local) for period in named[0].periods)
 
+    def watches(self, camera: Camera, time_s: float) -> bool:
+        return camera.enabled and self.in_schedule(camera.schedule, time_s)
+
     def camera(self, camera_id: str) -> Camera:
         """That camera, or one with default settings if the site does not list it."""
         listed = next((camera for camera in self.cameras if camera.id == camera_id), None)

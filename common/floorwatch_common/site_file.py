@@ -1,45 +1,46 @@
 """Reads a site file, and says on which line it is wrong and how to put it right."""
 
+import json
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from io import StringIO
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from floorwatch_common.addresses import HIDDEN
 from floorwatch_common.errors import UserError
 from floorwatch_common.settings import VARIABLE
 from floorwatch_common.site import RepeatedId, Site
 
 Where = tuple[str | int, ...]
+MAX_VALUES = 200_000
 SYNTAX_FIX = "indent with spaces, and put quotes round text with any of @ % * & ! { [ : in it"
 EXPECTED = {
     "model_type": "expected settings here, each as `name: value`",
     "list_type": "expected a list, each item starting with `- `",
     "tuple_type": "expected a corner, as [x, y]",
     "string_type": "expected text; put quotes round it",
+    "bool_parsing": "expected true or false",
     "float_parsing": "expected a plain number, such as 0.5 or 30",
 }
 
 
 def load_site(path: str | Path) -> Site:
-    file = _SiteFile(Path(path))
-    settings = file.read()
     try:
-        Site.model_validate(settings)
-    except ValidationError as invalid:
-        # A misspelt setting is also a missing one; the spelling is the cause.
-        first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise file.error(*_explain(first)) from None
-    site = Site.model_validate(_anchored(settings, file.path.absolute().parent))
+        file = _SiteFile(str(path), Path(path).read_bytes())
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    site = Site.model_validate(_anchored(file.settings(), Path(path).absolute().parent))
     for index, camera in enumerate(site.cameras):
         for name in ("source", "username", "password"):
             try:
-                camera.filled_in(name)
+                if HIDDEN not in (getattr(camera, name) or ""):  # As exported: it may be stored.
+                    camera.filled_in(name)
             except UserError as unset:
                 where = ("cameras", index, name)
                 typed_at = where if where in file.lines else ("cameras", index, "source")
@@ -47,19 +48,47 @@ def load_site(path: str | Path) -> Site:
     return site
 
 
+def read_settings(name: str, content: bytes) -> dict[str, Any]:
+    """A site file from elsewhere, checked without a look at this machine's files or variables."""
+    return _SiteFile(name, content).settings()
+
+
+def as_site_file(site: Site) -> str:
+    """YAML of all that is not a default, with secrets hidden."""
+    yaml, text = YAML(), StringIO()
+    yaml.default_flow_style, yaml.width = None, 1000
+    yaml.dump(site.model_dump(mode="json", exclude_defaults=True), text)
+    return text.getvalue()
+
+
+def validated(settings: dict[str, Any]) -> Site:
+    """For settings that have no lines to point to."""
+    try:
+        return Site.model_validate_json(json.dumps(settings))
+    except ValidationError as invalid:
+        raise UserError(_explain(invalid, expected={})[1]) from None
+
+
 @dataclass
 class _SiteFile:
     """Gives every value as the text typed, so that `007` stays `007`; pydantic finds numbers."""
 
-    path: Path
+    path: str
+    content: bytes
     lines: dict[Where, int] = field(default_factory=dict)
 
-    def read(self) -> Any:
+    def settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = self._read()
         try:
-            root = YAML(typ="safe", pure=True).compose(self.path.read_bytes())
+            Site.model_validate(settings)
+        except ValidationError as invalid:
+            raise self.error(*_explain(invalid, EXPECTED)) from None
+        return settings
+
+    def _read(self) -> Any:
+        try:
+            root = YAML(typ="safe", pure=True).compose(self.content)
             return {} if root is None or _is_empty(root) else self._value(root, ())
-        except OSError as error:
-            raise UserError(f"{self.path}: {error.strerror}") from None
         except MarkedYAMLError as error:  # Its own message quotes the line, password and all.
             line = (error.problem_mark or error.context_mark).line + 1
             raise UserError(f"{self.path}, line {line}: not valid YAML; {SYNTAX_FIX}") from None
@@ -75,6 +104,8 @@ class _SiteFile:
 
     def _value(self, node: Node, where: Where) -> Any:
         self.lines.setdefault(where, node.start_mark.line + 1)
+        if len(self.lines) > MAX_VALUES:
+            raise self.error(where, f"over {MAX_VALUES:,} values, counting those of each *alias")
         if not str(node.tag).startswith("tag:yaml.org") or (node.anchor and node.value == ""):
             raise self.error(where, "text that starts with ! or & needs quotes round it")
         if isinstance(node, MappingNode):
@@ -118,18 +149,20 @@ def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     return settings
 
 
-def _explain(error: ErrorDetails) -> tuple[Where, str]:
+def _explain(invalid: ValidationError, expected: dict[str, str]) -> tuple[Where, str]:
+    # A misspelt setting is also a missing one; the spelling is the cause.
+    error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
     where, cause = error["loc"], error.get("ctx", {}).get("error")
-    name = next((step for step in reversed(where) if isinstance(step, str)), "the file")
+    name = next((step for step in reversed(where) if isinstance(step, str)), "the site")
     if isinstance(cause, RepeatedId):
         return (*where, cause.index, "id"), str(cause)
     if error["type"] == "extra_forbidden":
         return where, _unknown(name, known=list(_model_at(where[:-1]).model_fields))
     if error["type"] == "missing" and where[-1] == name:
         return where, f"{name} is missing; add `{name}: ...`"
-    if error["type"] in ("missing", "too_long"):
+    if error["type"] in ("missing", "too_long") and "polygon" in where:
         return where, f"{name}: {EXPECTED['tuple_type']}"
-    return where, f"{name}: {cause or EXPECTED.get(error['type'], error['msg'])}"
+    return where, f"{name}: {cause or expected.get(error['type'], error['msg'])}"
 
 
 def _unknown(name: str, known: list[str]) -> str:

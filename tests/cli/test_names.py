@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from floorwatch.jobs import plan
-from floorwatch.names import camera_id_of, unique
+from floorwatch_common.names import camera_id_of, unique
 from floorwatch_common.errors import UserError
 
 

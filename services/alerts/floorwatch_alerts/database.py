@@ -1,6 +1,8 @@
 """Opens the database, and brings its tables up to date."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
@@ -15,9 +17,11 @@ def open_sqlite(path: Path) -> Engine:
     engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
     event.listen(engine, "connect", _configure)
     try:
-        with engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN")  # The driver opens none for CREATE TABLE.
-            migrate(connection)
+        with engine.connect() as connection:
+            is_current = _is_current(connection)
+        if not is_current:
+            with writing(engine) as connection:
+                _migrate(connection)
     except (DBAPIError, UserError) as error:
         engine.dispose()
         cause = error.orig if isinstance(error, DBAPIError) else error
@@ -30,14 +34,25 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
 
 
-def migrate(connection: Connection) -> None:
-    if inspect(connection).has_table("alembic_version"):
-        applied = connection.scalar(text("SELECT version_num FROM alembic_version"))
-        if applied == NEWEST_MIGRATION:
-            return
-        if applied > NEWEST_MIGRATION:
-            raise UserError("written by a newer floorwatch; upgrade, or use another data folder")
+@contextmanager
+def writing(engine: Engine) -> Iterator[Connection]:
+    """A transaction from its first read. SQLite's driver would begin one only at an INSERT."""
+    with engine.begin() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield connection
 
+
+def _is_current(connection: Connection) -> bool:
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    applied = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if applied > NEWEST_MIGRATION:
+        raise UserError("written by a newer floorwatch; upgrade, or use another data folder")
+    return bool(applied == NEWEST_MIGRATION)
+
+
+def _migrate(connection: Connection) -> None:
     from alembic import command, config  # Slow to import, and seldom needed.
 
     settings = config.Config(attributes={"connection": connection})

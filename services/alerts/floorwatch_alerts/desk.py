@@ -1,86 +1,97 @@
-"""Where incidents are kept and served: the store and the API, opened and closed together."""
+"""The control room with its API and its timers, opened and closed together."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
+from threading import Event, Thread
 from typing import Self
 
-from filelock import FileLock, Timeout
-from google.protobuf.message import Message
-from sqlalchemy.exc import DBAPIError
+from filelock import FileLock
 
-from floorwatch_alerts.access import load_token
+from floorwatch_alerts import data_folder
 from floorwatch_alerts.api import build_app
-from floorwatch_alerts.database import open_sqlite
-from floorwatch_alerts.feed import Feed
-from floorwatch_alerts.ledger import Ledger
-from floorwatch_alerts.server import listen_on, serving
-from floorwatch_alerts.store import Search, Store
-from floorwatch_common.errors import UserError
+from floorwatch_alerts.room import Room
+from floorwatch_alerts.server import Exposure, serving
 from floorwatch_common.site import Site
-from floorwatch_common.v1.incident_pb2 import Incident, Snapshot
-from floorwatch_common.v1.site_pb2 import SiteDocument
+
+TICK_S = 0.25
+TICKS_A_TIDY = 240
+LOOPBACK = Exposure()
+
+log = logging.getLogger(__name__)
+Part = Callable[["Desk"], AbstractContextManager[object]]
 
 
-class Desk:
-    """A context manager. Leaving it stores whatever is still waiting."""
+class Desk(Room):
+    """A context manager. Leaving it stores whatever is still waiting.
 
-    url: str
-    token_path: Path | None  # None when FLOORWATCH_TOKEN gives the token.
-    site_document: SiteDocument
+    `site` is what the site file and command line say, or None for the site as it was left. Each
+    of the `parts` is entered once the database is open, and may add routes to `app`.
+    """
 
     def __init__(
         self,
         data_dir: Path,
-        site: Site,
+        site: Site | None,
         port: int = 8080,
         healthy: Callable[[], bool] = lambda: True,
+        parts: Sequence[Part] = (),
+        exposure: Exposure = LOOPBACK,
+        clock: Callable[[], float] = time.time,
     ) -> None:
-        self._data_dir, self._site, self._port, self._healthy = data_dir, site, port, healthy
+        super().__init__(data_dir, clock)
+        self._seed, self._port, self._parts, self._exposure = site, port, parts, exposure
+        self.app = build_app(self, healthy)
 
     def __enter__(self) -> Self:
+        self._exposure.check()
         with ExitStack() as opened:
-            try:
-                self._open(opened)
-            except Timeout:
-                fix = "stop it, or set FLOORWATCH_DATA_DIR to another folder"
-                raise UserError(f"another floorwatch is using {self._data_dir}; {fix}") from None
-            except (OSError, DBAPIError) as error:
-                cause = error.strerror if isinstance(error, OSError) else error.orig
-                raise UserError(f"cannot use the data folder {self._data_dir}: {cause}") from None
+            with data_folder.using(self.data_dir):
+                lock = FileLock(self.data_dir / "lock", timeout=0, mode=0o600, thread_local=False)
+                opened.enter_context(lock)
+                listener = opened.enter_context(self._exposure.listen_on(self._port))
+                self._open_state(opened, self._seed)
+            port = listener.getsockname()[1]
+            self.url = self._exposure.own_url(port)
+            self.public_url = self._exposure.origin or self.url
+            self.cookie_name = f"floorwatch_{port}"  # A host's ports share their cookies.
+            for part in self._parts:
+                opened.enter_context(part(self))
+            opened.enter_context(self._ticking())
+            opened.enter_context(serving(self.app, listener, self._exposure))
             self._opened = opened.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def _open(self, opened: ExitStack) -> None:
-        _make_private(self._data_dir)
-        lock = FileLock(self._data_dir / "lock", timeout=0, mode=0o600, thread_local=False)
-        opened.enter_context(lock)
-        listener = opened.enter_context(listen_on(self._port))
-        token, self.token_path = load_token(self._data_dir)
-        engine = open_sqlite(self._data_dir / "floorwatch.db")
-        opened.callback(engine.dispose)
-        store = Store(engine)
-        self.site_document = store.import_site(self._site)
-        ledger = opened.enter_context(closing(Ledger(store)))
-        self._feed = Feed(ledger, store.find(Search(open=True)))
-        app = build_app(ledger, self._feed, token, self._healthy)
-        self.url = opened.enter_context(serving(app, listener))
+    @property
+    def setup_link(self) -> str | None:
+        """Makes the first admin, once. None if there is one."""
+        return self.setup_token and f"{self.public_url}/#/welcome/{self.setup_token}"
 
-    def open_incidents(self) -> list[Incident]:
-        return self._feed.open_incidents()
+    @contextmanager
+    def _ticking(self) -> Iterator[None]:
+        stop = Event()
+        thread = Thread(target=self._keep_ticking, args=(stop,), name="timers", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+            self.tidy()
 
-    def publish(self, message: Message) -> None:
-        """Announce and keep an Incident or Snapshot, from any thread. It never waits."""
-        if isinstance(message, Incident):
-            self._feed.change(message)
-        elif isinstance(message, Snapshot):
-            self._feed.illustrate(message)
-
-
-def _make_private(folder: Path) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not any(folder.iterdir()):  # A folder that holds other things may be shared on purpose.
-        folder.chmod(0o700)
+    def _keep_ticking(self, stop: Event) -> None:
+        for number in count(1):
+            if stop.wait(TICK_S):
+                return
+            try:
+                self.tick()
+                if number % TICKS_A_TIDY == 0:
+                    self.tidy()
+            except Exception:
+                log.exception("the alarms' timers failed, and will be run again")

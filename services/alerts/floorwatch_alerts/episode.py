@@ -1,7 +1,9 @@
 """One person's trouble, from the first evidence to the end, told as one incident."""
 
+from collections import deque
 from copy import deepcopy
 from hashlib import sha256
+from math import inf
 from typing import Self
 
 from floorwatch_alerts.condition import (
@@ -14,9 +16,11 @@ from floorwatch_alerts.condition import (
     POSTURES,
     SLUMP,
     STAGGERING,
+    UP,
     Condition,
 )
 from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
+from floorwatch_alerts.lifecycle import outdates
 from floorwatch_common.site import Camera, Grades, Zone
 from floorwatch_common.v1 import incident_pb2
 from floorwatch_common.v1.incident_pb2 import (
@@ -26,6 +30,7 @@ from floorwatch_common.v1.incident_pb2 import (
     INCIDENT_TYPE_PERSON_DOWN,
     SEVERITY_WARNING,
     Incident,
+    Resolution,
 )
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence, Person, View
 
@@ -41,7 +46,9 @@ TELLS = {INCIDENT_TYPE_PERSON_DOWN: 1, INCIDENT_TYPE_COLLAPSE: 2, INCIDENT_TYPE_
 
 
 class Episode:
-    def __init__(self) -> None:
+    def __init__(self, resolved_ids: deque[str]) -> None:
+        self._resolved_ids = resolved_ids  # Shared by all episodes.
+        self._dismissed_s = -inf
         self.condition = Condition()
         self.view = View()
         self.seen_s = 0.0
@@ -50,9 +57,9 @@ class Episode:
         self._explained: set[Behaviour] = set()
 
     @classmethod
-    def resume(cls, incident: Incident) -> Self:
+    def resume(cls, incident: Incident, resolved_ids: deque[str]) -> Self:
         """Carry on from an incident that was open when the program last stopped."""
-        episode = cls()
+        episode = cls(resolved_ids)
         view = View(track_id=incident.track_id, born_s=incident.track_born_s, xyxy=incident.xyxy)
         person = Person(id=incident.person_id, views=[view], evidence=_posture(incident))
         episode.observe(person, incident.updated_s)
@@ -66,7 +73,25 @@ class Episode:
 
     def observe(self, person: Person, now_s: float) -> None:
         self._person_id, self.view, self.seen_s = person.id, person.views[0], now_s
-        self.condition.observe(person.evidence, now_s)
+        news = [
+            item
+            for item in person.evidence
+            if item.since_s > self._dismissed_s or item.behaviour == UP
+        ]
+        self.condition.observe(news, now_s)
+
+    def dismiss(self, resolution: Resolution) -> None:
+        """Let go of a resolved incident. Only trouble that begins later raises another."""
+        resolved = resolution.incident
+        if not self._incident or self._incident.id != resolved.id:
+            return
+        if outdates(self._incident, resolved):
+            return
+        if self.is_open:
+            self.condition = Condition()
+            self._dismissed_s = -inf if resolution.silenced else self.seen_s
+        self._resolved_ids.append(resolved.id)
+        self._incident, self._explained = None, set()
 
     def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
         """The incident, if it has changed."""
@@ -100,7 +125,8 @@ class Episode:
     def _begin(self, camera_id: str) -> Incident:
         start_s = min(item.since_s for item in self.condition.evidence())
         name = repr((camera_id, self.view.track_id, self.view.born_s, start_s))
-        incident_id = sha256(name.encode()).hexdigest()[:20]
+        while (incident_id := sha256(name.encode()).hexdigest()[:20]) in self._resolved_ids:
+            name += " again"  # The same evidence, as when an object is no longer silenced.
         return Incident(id=incident_id, camera_id=camera_id, start_s=start_s)
 
     def _goes_on(self, incident: Incident, graded: Grade | None) -> bool:

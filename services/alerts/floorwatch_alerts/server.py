@@ -1,39 +1,92 @@
-"""Serves an application on loopback, in a thread of its own."""
+"""Serves an application in a thread of its own: on loopback, or to others over HTTPS."""
 
 import os
+import re
 import socket
-from collections.abc import Iterator
+import ssl
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from ipaddress import ip_network
+from pathlib import Path
 from threading import Thread
 
 import uvicorn
 from fastapi import FastAPI
 
+from floorwatch_alerts.guard import is_loopback
 from floorwatch_common.errors import UserError
 
-HOST = "127.0.0.1"
+_ORIGIN = re.compile(r"https://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?")
 
 
-def listen_on(port: int) -> socket.socket:
-    if not 0 <= port <= 65535:
-        raise UserError(f"port {port} does not exist; choose one from 1 to 65535")
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise UserError(
-            f"cannot listen on port {port}: {cause}; choose another with --port"
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else a warning waits 40 ms.
-    return listener
+@dataclass(frozen=True)
+class Exposure:
+    """Who can reach the server, and how."""
+
+    host: str = "127.0.0.1"
+    certificate: Path | None = None
+    key: Path | None = None  # Unless the certificate's file holds it.
+    proxies: Sequence[str] = ()  # Whose X-Forwarded headers are believed, besides loopback's.
+    url: str | None = None  # What people type, if that is not the server's own address.
+
+    def check(self) -> None:
+        if not (is_loopback(self.host) or self.certificate or self.proxies):
+            fix = "give --tls-cert and --tls-key, or the --proxy that provides it"
+            raise UserError(f"serving other machines needs HTTPS; {fix}")
+        if self.origin and not _ORIGIN.fullmatch(self.origin):
+            raise UserError("--url is https:// and a host, such as https://falls.example.org")
+        for proxy in self.proxies:
+            try:
+                ip_network(proxy)
+            except ValueError:
+                raise UserError(f"--proxy {proxy}: not an IP address or network") from None
+        if self.certificate or self.key:
+            self._check_certificate()
+
+    @property
+    def origin(self) -> str | None:
+        return self.url and self.url.strip().lower().rstrip("/").removesuffix(":443")
+
+    def _check_certificate(self) -> None:
+        if not self.certificate:
+            raise UserError("--tls-key needs --tls-cert")
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.certificate, self.key, "")
+        except OSError as error:
+            unfit = "not a PEM certificate and its own key, without a passphrase"
+            cause = unfit if isinstance(error, ssl.SSLError) else error.strerror
+            files = " and ".join(str(path) for path in (self.certificate, self.key) if path)
+            raise UserError(f"{files}: {cause}") from None
+
+    def listen_on(self, port: int) -> socket.socket:
+        if not 0 <= port <= 65535:
+            raise UserError(f"port {port} does not exist; choose one from 1 to 65535")
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        try:
+            listener = socket.create_server((self.host, port), family=family)
+        except OSError as error:
+            cause = os.strerror(error.errno).lower() if (error.errno or 0) > 0 else "no such host"
+            fix = "choose another with --port or --host"
+            raise UserError(f"cannot listen on {self.host}, port {port}: {cause}; {fix}") from None
+        listener.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+        )  # Else a warning waits 40 ms.
+        return listener
+
+    def own_url(self, port: int) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        if self.host in ("0.0.0.0", "::"):
+            host = socket.gethostname() if self.certificate else "localhost"
+        return f"{'https' if self.certificate else 'http'}://{host}:{port}"
 
 
 @contextmanager
-def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
-    """Gives the URL. Clients may connect at once: they queue on the socket until it is served."""
+def serving(app: FastAPI, listener: socket.socket, exposure: Exposure) -> Iterator[None]:
+    """Clients may connect at once: they queue on the socket until it is served."""
     config = uvicorn.Config(
         app,
-        lifespan="off",
+        lifespan="on",
         log_config=None,
         log_level="warning",  # At "info" it logs addresses, and a WebSocket's may hold the token.
         access_log=False,
@@ -41,13 +94,15 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
         ws_max_size=4096,  # Clients have nothing to say.
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=2,
+        ssl_certfile=exposure.certificate,
+        ssl_keyfile=exposure.key,
+        forwarded_allow_ips=["127.0.0.1", "::1", *exposure.proxies],
     )
     server = uvicorn.Server(config)
-    url = f"http://{HOST}:{listener.getsockname()[1]}"
     thread = Thread(target=server.run, args=([listener],), name="api", daemon=True)
     thread.start()
     try:
-        yield url
+        yield
     finally:
         server.should_exit = True
         thread.join()

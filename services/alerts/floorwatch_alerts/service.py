@@ -1,6 +1,6 @@
 """People in, incidents out, at each change."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from floorwatch_alerts.condition import COLLAPSE, FALL, POSTURES
@@ -8,12 +8,13 @@ from floorwatch_alerts.episode import Episode
 from floorwatch_common.geometry import boxes, iou
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
-from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_common.v1.incident_pb2 import Incident, Resolution
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import People, Person, View
 
 SAME_SPOT_IOU = 0.2  # Lower it and someone lying beside a hidden casualty is taken for them.
 SAME_FALL_S = 5.0  # A fall that begins later than this after a track was lost is a new one.
+REMEMBER_RESOLVED = 1000
 
 TrackName = tuple[int, float]
 
@@ -21,21 +22,25 @@ TrackName = tuple[int, float]
 class Alerts(Service):
     """Follows an episode for each track that has given evidence."""
 
-    consumes = (People, SiteDocument)
+    consumes = (People, Resolution, SiteDocument)
 
     def __init__(self, site: Site, open_incidents: Iterable[Incident] = ()) -> None:
         self._site = site
         self._site_version = 0
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
+        self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
         for incident in open_incidents:
-            episode = Episode.resume(incident)
+            episode = Episode.resume(incident, self._resolved_ids)
             self._episodes[incident.camera_id][_name(episode.view)] = episode
 
-    def handle(self, message: People | SiteDocument) -> list[Incident]:
+    def handle(self, message: People | Resolution | SiteDocument) -> list[Incident]:
         if isinstance(message, People):
             self._observe(message)
             return self._review(message.camera_id, message.time_s)
-        if message.version > self._site_version:
+        if isinstance(message, Resolution):
+            for episode in self._episodes[message.incident.camera_id].values():
+                episode.dismiss(message)
+        elif message.version > self._site_version:
             self._site, self._site_version = Site.from_document(message), message.version
         return []
 
@@ -58,7 +63,7 @@ class Alerts(Service):
                 del lost[earlier]
                 episodes[name] = episodes.pop(earlier)
             if name not in episodes and person.evidence:
-                episodes[name] = Episode()
+                episodes[name] = Episode(self._resolved_ids)
             if name in episodes:
                 episodes[name].observe(person, people.time_s)
 

@@ -1,112 +1,86 @@
-"""Incidents, snapshots and the site, in SQL that SQLite and PostgreSQL both take."""
+"""Incidents, their snapshots and their changes, in SQL that SQLite and PostgreSQL both take."""
 
-import operator
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Engine, Select, delete, insert, select, tuple_, update
+from sqlalchemy import Connection, Engine, Select, bindparam, delete, func, insert, select, update
 
-from floorwatch_alerts.tables import IS_OPEN, incidents, sites, snapshots
-from floorwatch_common.site import Site
-from floorwatch_common.v1.incident_pb2 import Incident
-from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_alerts import tallies
+from floorwatch_alerts.database import writing
+from floorwatch_alerts.search import Queue, Search, row_of
+from floorwatch_alerts.tables import changes, incidents, snapshots
+from floorwatch_alerts.tables import tallies as tally_rows
+from floorwatch_common.v1.incident_pb2 import Change, Incident
 
-Position = tuple[float, str]
+KEEP_CHANGES = 100_000
+
+_SAME = incidents.c.id == bindparam("wanted")
+_MESSAGE = select(incidents.c.message).where(_SAME)
 
 
-def position(incident: Incident) -> Position:
-    """Lists are in this order. It never changes, so paging skips and repeats nothing."""
-    return incident.start_s, incident.id
+def save(connection: Connection, incident: Incident) -> None:
+    """Keep the newest revision. A second open incident for a track is an IntegrityError."""
+    wanted = {"wanted": incident.id}
+    stored = [Incident.FromString(message) for message in connection.scalars(_MESSAGE, wanted)]
+    if not stored:
+        connection.execute(insert(incidents), row_of(incident))
+    elif stored[0].revision < incident.revision:
+        connection.execute(update(incidents).where(_SAME), row_of(incident) | wanted)
+    else:
+        return
+    tallies.add(connection, tallies.amounts_of([incident], removed=stored))
 
 
-@dataclass(frozen=True)
-class Search:
-    """Which incidents to list. None lets all through."""
+def save_change(connection: Connection, change: Change) -> None:
+    save(connection, change.incident)
+    row = {"sequence": change.sequence, "message": change.SerializeToString()}
+    connection.execute(insert(changes), row)
 
-    open: bool | None = None
-    camera_id: str | None = None
-    type: int | None = None
-    severity: int | None = None
-    since_s: float | None = None
-    until_s: float | None = None
-    before: Position | None = None
 
-    def matches(self, incident: Incident) -> bool:
-        return (
-            self.open != incident.HasField("end_s")
-            and (self.before is None or position(incident) < self.before)
-            and all(test(getattr(incident, name), value) for name, test, value in self._tests())
-        )
+def save_snapshot(connection: Connection, incident_id: str, jpeg: bytes) -> None:
+    """An empty one erases it."""
+    connection.execute(delete(snapshots).where(snapshots.c.incident_id == incident_id))
+    if jpeg:
+        connection.execute(insert(snapshots), {"incident_id": incident_id, "jpeg": jpeg})
 
-    def statement(self) -> Select[Any]:
-        wanted = [test(incidents.c[name], value) for name, test, value in self._tests()]
-        if self.open is not None:
-            wanted.append(IS_OPEN if self.open else incidents.c.end_s.is_not(None))
-        if self.before is not None:
-            wanted.append(tuple_(incidents.c.start_s, incidents.c.id) < self.before)
-        newest_first = incidents.c.start_s.desc(), incidents.c.id.desc()
-        return select(incidents.c.message).where(*wanted).order_by(*newest_first)
 
-    def _tests(self) -> list[tuple[str, Callable[[Any, Any], Any], object]]:
-        tests = [
-            ("camera_id", operator.eq, self.camera_id),
-            ("type", operator.eq, self.type),
-            ("severity", operator.eq, self.severity),
-            ("start_s", operator.ge, self.since_s),
-            ("start_s", operator.lt, self.until_s),
-        ]
-        return [(name, test, value) for name, test, value in tests if value is not None]
+def forget_old_changes(connection: Connection) -> None:
+    newest_first = select(changes.c.sequence).order_by(changes.c.sequence.desc())
+    if last := connection.scalar(newest_first.offset(KEEP_CHANGES).limit(1)):
+        connection.execute(delete(changes).where(changes.c.sequence <= last))
 
 
 class Store:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
-    def import_site(self, site: Site) -> SiteDocument:
-        """The newest version, which is a new one only if this site differs."""
-        with self._engine.begin() as connection:
-            newest = connection.execute(select(sites).order_by(sites.c.version.desc())).first()
-            document = site.document(newest.version if newest else 0)
-            if newest is None or newest.json != document.json:
-                document.version += 1
-                connection.execute(
-                    insert(sites), {"version": document.version, "json": document.json}
-                )
-        return document
-
-    def save(self, incident: Incident) -> None:
-        """Keep the newest revision. A second open incident for a track is an IntegrityError."""
-        row = {name: getattr(incident, name, None) for name in incidents.c.keys()}  # noqa: SIM118
-        row["end_s"] = incident.end_s if incident.HasField("end_s") else None
-        row["message"] = incident.SerializeToString()
-        same = incidents.c.id == incident.id
-        with self._engine.begin() as connection:
-            stored = connection.scalar(select(incidents.c.revision).where(same))
-            if stored is None:
-                connection.execute(insert(incidents), row)
-            else:
-                older = incidents.c.revision < incident.revision
-                connection.execute(update(incidents).where(same, older).values(row))
-
-    def save_snapshot(self, incident_id: str, jpeg: bytes) -> None:
-        with self._engine.begin() as connection:
-            connection.execute(delete(snapshots).where(snapshots.c.incident_id == incident_id))
-            connection.execute(insert(snapshots), {"incident_id": incident_id, "jpeg": jpeg})
+        self.engine = engine
+        is_tallied = self._all(select(tally_rows.c.facet).limit(1))
+        if not is_tallied and self.find(Search(), limit=1):
+            with writing(engine) as connection:
+                tallies.count_stored(connection)
 
     def incident(self, incident_id: str) -> Incident | None:
-        message = self._one(select(incidents.c.message).where(incidents.c.id == incident_id))
-        return None if message is None else Incident.FromString(message)
+        found = self._all(_MESSAGE.params(wanted=incident_id))
+        return Incident.FromString(found[0]) if found else None
 
-    def snapshot(self, incident_id: str) -> bytes | None:
-        return self._one(select(snapshots.c.jpeg).where(snapshots.c.incident_id == incident_id))
+    def snapshot(self, incident_id: str) -> bytes:
+        found = self._all(select(snapshots.c.jpeg).where(snapshots.c.incident_id == incident_id))
+        return b"".join(found)
 
-    def find(self, search: Search, limit: int | None = None) -> list[Incident]:
-        with self._engine.connect() as connection:
-            messages = connection.scalars(search.statement().limit(limit))
-            return [Incident.FromString(message) for message in messages]
+    def find(self, search: Search | Queue, limit: int | None = None) -> list[Incident]:
+        return list(map(Incident.FromString, self._all(search.statement().limit(limit))))
 
-    def _one(self, statement: Select[Any]) -> bytes | None:
-        with self._engine.connect() as connection:
-            found: bytes | None = connection.scalar(statement)
-        return found
+    def last_sequence(self) -> int:
+        return self._all(select(func.max(changes.c.sequence)))[0] or 0
+
+    def changes_after(self, sequence: int, limit: int) -> list[Change]:
+        later = select(changes.c.message).where(changes.c.sequence > sequence)
+        in_order = later.order_by(changes.c.sequence).limit(limit)
+        return list(map(Change.FromString, self._all(in_order)))
+
+    def has_changes_after(self, sequence: int) -> bool:
+        """Whether none of them can have been forgotten."""
+        later = select(func.count()).where(changes.c.sequence > sequence)
+        return bool(self._all(later)[0] < KEEP_CHANGES)
+
+    def _all(self, statement: Select[Any]) -> list[Any]:
+        with self.engine.connect() as connection:
+            return list(connection.scalars(statement))

@@ -1,0 +1,58 @@
+"""The folder that holds a site's state, for its owner alone."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from floorwatch_alerts.database import open_sqlite
+from floorwatch_common.errors import UserError
+
+TOKEN_VARIABLE = "FLOORWATCH_TOKEN"
+
+
+@contextmanager
+def using(folder: Path) -> Iterator[None]:
+    """Makes the folder, and explains whatever goes wrong with it."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(folder.iterdir()):  # A folder that holds other things may be shared on purpose.
+            folder.chmod(0o700)
+        yield
+    except Timeout:
+        fix = "stop it, or set FLOORWATCH_DATA_DIR to another folder"
+        raise UserError(f"another floorwatch is using {folder}; {fix}") from None
+    except (OSError, DBAPIError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.orig
+        raise UserError(f"cannot use the data folder {folder}: {cause}") from None
+
+
+@contextmanager
+def database(folder: Path) -> Iterator[Engine]:
+    engine = open_sqlite(folder / "floorwatch.db")
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
+def owner_token(folder: Path) -> tuple[str, Path | None]:
+    """The token, and its file unless the environment gives it."""
+    if token := os.environ.get(TOKEN_VARIABLE, "").strip():
+        return token, None
+    return kept_secret(folder / "token"), folder / "token"
+
+
+def kept_secret(path: Path) -> str:
+    """What the file holds. The first call makes it."""
+    path.touch(mode=0o600)
+    path.chmod(0o600)
+    if not (secret := path.read_text(encoding="utf-8-sig", errors="replace").strip()):
+        secret = secrets.token_hex(32)
+        path.write_text(secret)
+    return secret

@@ -1,0 +1,76 @@
+"""Who is in view now, and so which cameras are really being watched."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+from floorwatch_alerts.tallies import HOUR_S, Amounts
+from floorwatch_common.site import Camera, Site
+from floorwatch_common.v1.track_pb2 import People, Person
+
+SILENT_S = 8.0  # A camera whose pictures have not been analysed for this long is down.
+
+
+class Presence:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.trouble_of: Callable[[str], str] = lambda camera_id: ""  # Why a camera is down.
+        self._clock = clock
+        self._lock = Lock()
+        self._latest: dict[str, tuple[float, People]] = {}
+        self._wanted_since_s: dict[str, float] = {}
+        self._amounts: dict[tuple[str, str, int], float] = defaultdict(float)
+
+    def see(self, people: People) -> None:
+        now_s, camera_id = self._clock(), people.camera_id
+        hour = int(now_s // HOUR_S)
+        with self._lock:
+            before_s, _ = self._latest.get(camera_id, (now_s, people))
+            self._latest[camera_id] = now_s, people
+            if now_s - before_s < SILENT_S:
+                self._amounts["watched_s", camera_id, hour] += now_s - before_s
+                for key in [("person_s", camera_id, hour), ("site_person_s", "", hour)]:
+                    self._amounts[key] += (now_s - before_s) * len(people.people)
+
+    def take_amounts(self) -> Amounts:
+        """What there is to tally since the last call."""
+        with self._lock:
+            amounts, self._amounts = self._amounts, defaultdict(float)
+        return amounts
+
+    def expect(self, site: Site) -> None:
+        """Note since when each camera should have been sending."""
+        now_s, since_s = self._clock(), self._wanted_since_s
+        wanted = (camera.id for camera in site.cameras if site.watches(camera, now_s))
+        self._wanted_since_s = {camera_id: since_s.get(camera_id, now_s) for camera_id in wanted}
+
+    def people(self, camera_id: str) -> list[Person]:
+        seen_s, people = self._latest.get(camera_id, (0, People()))
+        return list(people.people) if self._clock() - seen_s < SILENT_S else []
+
+    def camera_json(self, camera: Camera) -> dict[str, Any]:
+        state, cause, since_s = self.state(camera)
+        shown = {"id", "place", "area", "zones", "masks", "pin", "coordinates"}
+        return camera.model_dump(mode="json", include=shown) | {
+            "state": state,
+            "cause": cause,
+            "since_s": since_s,
+            "people": len(self.people(camera.id)) if state == "up" else 0,
+            "masked": bool(camera.masks),
+        }
+
+    def state(self, camera: Camera) -> tuple[str, str | None, float | None]:
+        """The camera's state, its cause, and when the camera was last watched or first wanted."""
+        now_s, wanted_s = self._clock(), self._wanted_since_s.get(camera.id)
+        seen_s = self._latest[camera.id][0] if camera.id in self._latest else None
+        if not camera.enabled:
+            return "disabled", "switched off in its settings", seen_s
+        if cause := self.trouble_of(camera.id):
+            return "down", cause, seen_s or wanted_s
+        if seen_s is not None and now_s - seen_s < SILENT_S:
+            return "up", None, None
+        if wanted_s is None:
+            return "off_schedule", f"outside its schedule, {camera.schedule}", seen_s
+        if now_s - wanted_s < SILENT_S:
+            return "connecting", None, wanted_s
+        return "down", "no picture is being analysed", max(seen_s or 0, wanted_s)

@@ -1,0 +1,83 @@
+"""The current site, and every earlier version.
+
+The database owns it. What the site file or command line has changed since the last start is merged
+in, so edits made in the console outlast a restart. The file's own secrets are never stored.
+"""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Engine, insert, select, update
+
+from floorwatch_alerts.database import writing
+from floorwatch_alerts.sites.secrets import Secrets, digest, put_back, seal, secrets_of, unseal
+from floorwatch_alerts.sites.trees import Json, merged
+from floorwatch_alerts.tables import sites
+from floorwatch_common.addresses import HIDDEN
+from floorwatch_common.errors import UserError
+from floorwatch_common.site import Site
+from floorwatch_common.site_file import validated
+
+log = logging.getLogger(__name__)
+
+
+class Versions:
+    def __init__(self, engine: Engine, key_file: Path, seed: Site | None) -> None:
+        """With no `seed`, the site is as it was left."""
+        self._engine, self._key_file = engine, key_file
+        with engine.connect() as connection:
+            row = connection.execute(
+                select(sites).order_by(sites.c.version.desc()).limit(1)
+            ).first()
+        stored, last_seed = (row.json, row.seed) if row else ("{}", "{}")
+        self._seed = seed.model_dump_json() if seed else last_seed
+        self._seeded = _known(secrets_of(seed)) if seed else {}
+        self._typed = self._still_typed(row)
+        settings = merged(_settings(last_seed), _settings(self._seed), _settings(stored))
+        try:
+            self.site = validated(put_back(put_back(settings, self._typed), self._seeded))
+        except UserError as error:
+            raise UserError(f"the site file clashes with the console's settings: {error}") from None
+        self.version = row.version if row else 0
+        if not row or (stored, last_seed) != (self.site.model_dump_json(), self._seed):
+            self.save(self.site)
+
+    def save(self, site: Site) -> None:
+        typed = {
+            path: held._replace(overrides=self._overridden(path))
+            for path, held in _known(secrets_of(site)).items()
+            if path in self._typed or digest(held) != digest(self._seeded.get(path))
+        }
+        row = {"version": self.version + 1, "json": site.model_dump_json(), "seed": self._seed}
+        with writing(self._engine) as connection:
+            connection.execute(
+                update(sites).where(sites.c.version == self.version), {"secrets": None}
+            )
+            connection.execute(insert(sites), row | {"secrets": seal(typed, self._key_file)})
+        self.site, self.version, self._typed = site, self.version + 1, typed
+
+    def _overridden(self, path: tuple[str, ...]) -> str | None:
+        earlier = self._typed[path].overrides if path in self._typed else None
+        return digest(self._seeded.get(path)) or earlier
+
+    def _still_typed(self, row: Any) -> Secrets:
+        """The secrets typed in the console, but for those that the file has changed since."""
+        typed = unseal(row.secrets, self._key_file) if row and row.secrets else {}
+        if typed is None:
+            log.error("%s does not open the stored passwords; enter them again", self._key_file)
+        return {
+            path: held
+            for path, held in (typed or {}).items()
+            if digest(self._seeded.get(path)) in (None, held.overrides)
+        }
+
+
+def _known(secrets: Secrets) -> Secrets:
+    """Those that are hidden when shown, and whose values are at hand."""
+    return {path: held for path, held in secrets.items() if held.shown != held.value != HIDDEN}
+
+
+def _settings(stored: str) -> Json:
+    """With today's defaults filled in, so that a new setting is not taken for a change."""
+    return Site.model_validate_json(stored).model_dump(mode="json")

@@ -1,0 +1,107 @@
+"""Writes to the database behind the caller's back, in order, and keeps trying while it cannot."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from itertools import islice
+from threading import Condition, Event, Thread
+
+from prometheus_client import Counter
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError, OperationalError
+
+from floorwatch_alerts.database import writing
+
+RETRY_S = 1.0
+SETTLE_S = 2.0
+MAX_BATCH = 200
+
+FAILURES = Counter("floorwatch_database_failures", "Writes that the database failed or refused.")
+
+log = logging.getLogger(__name__)
+Write = Callable[[Connection], object]
+Then = Callable[[], object]
+
+
+class Writer:
+    def __init__(self, engine: Engine) -> None:
+        self.failure = ""  # Why the database cannot be written, while that lasts.
+        self._engine = engine
+        self._waiting: deque[tuple[Write, Then | None]] = deque()
+        self._written = 0
+        self._changed, self._closing = Condition(), Event()
+        self._thread = Thread(target=self._keep_writing, name="writer", daemon=True)
+        self._thread.start()
+
+    def write(self, write: Write, then: Then | None = None) -> None:
+        """`write` is all or nothing, and may be run again. `then` follows its commit."""
+        with self._changed:
+            self._waiting.append((write, then))
+            self._changed.notify_all()
+
+    def settle(self) -> None:
+        """Wait for what has been handed in so far, unless the database is in trouble."""
+        with self._changed:
+            wanted = self._written + len(self._waiting)
+            self._changed.wait_for(lambda: self._written >= wanted or self.failure, SETTLE_S)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing.set()
+            self._changed.notify_all()
+        self._thread.join()
+        while self._waiting:
+            if not self._flush():
+                log.error("%d changes could not be stored before stopping", len(self._waiting))
+                return
+
+    def _keep_writing(self) -> None:
+        while not self._closing.is_set():
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._closing.is_set())
+            if self._waiting and not self._flush():
+                self._closing.wait(RETRY_S)
+
+    def _flush(self) -> bool:
+        with self._changed:
+            batch = list(islice(self._waiting, MAX_BATCH))
+        try:
+            with writing(self._engine) as connection:
+                for write, _ in batch:
+                    on_its_own(write, connection)
+        except DBAPIError as error:
+            FAILURES.inc()
+            if not self.failure:
+                log.error("cannot write to the database (%s); warnings still go out", error.orig)
+            self.failure = str(error.orig)
+            return False
+        if self.failure:
+            log.warning("the database can be written again, and has caught up")
+        self.failure = ""
+        self._finish(batch)
+        return True
+
+    def _finish(self, batch: list[tuple[Write, Then | None]]) -> None:
+        for _, then in batch:
+            if then:
+                then()
+        with self._changed:
+            for _ in batch:
+                self._waiting.popleft()
+            self._written += len(batch)
+            self._changed.notify_all()
+
+
+def on_its_own(write: Write, connection: Connection) -> None:
+    """A write that can never succeed is dropped, and takes nothing else with it."""
+    savepoint = connection.begin_nested()
+    try:
+        write(connection)
+    except OperationalError:
+        raise
+    except Exception:
+        savepoint.rollback()
+        FAILURES.inc()
+        log.exception("the database refused a write, which is dropped")
+    else:
+        savepoint.commit()
