@@ -114,7 +114,9 @@ def run(
 
 @app.command()
 def analyze(
-    files: Annotated[list[str], Argument(metavar="FILE", help="Video files.")],
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE", help="Video files. With none, those of --site.")
+    ] = None,
     json: Annotated[bool, Option("--json", help="A JSON line for each incident.")] = False,
     mot: Annotated[
         Path | None, Option(metavar="DIR", help="Write MOTChallenge rows to DIR/<stem>.txt.")
@@ -127,12 +129,18 @@ def analyze(
     detector: DetectorFile = None,
     layout: Layout = None,
 ) -> None:
-    """Find the incidents in recordings, each alone, as fast as the cores allow."""
+    """Find the incidents in recordings: each FILE alone, or a site's together."""
     from floorwatch.batch import analyze_all
     from floorwatch.jobs import plan
 
     settings = _site(site, detector, layout)
-    if not terminal.print_outcomes(analyze_all(plan(files, mot, render), settings, jobs), json):
+    if files:
+        outcomes = analyze_all(plan(files, mot, render), settings, jobs)
+    else:
+        from floorwatch.together import analyze_site
+
+        outcomes = iter(analyze_site(settings, mot, render))
+    if not terminal.print_outcomes(outcomes, json):
         raise typer.Exit(1)
 
 

@@ -1,7 +1,9 @@
 """One person's trouble, from the first evidence to the end, told as one incident."""
 
+from collections import deque
 from copy import deepcopy
 from hashlib import sha256
+from math import inf
 from typing import Self
 
 from floorwatch_alerts.condition import (
@@ -14,9 +16,12 @@ from floorwatch_alerts.condition import (
     POSTURES,
     SLUMP,
     STAGGERING,
+    UP,
     Condition,
 )
 from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
+from floorwatch_alerts.lifecycle import outdates
+from floorwatch_alerts.whereabouts import has_new_view, locate
 from floorwatch_common.site import Camera, Grades, Zone
 from floorwatch_common.v1 import incident_pb2
 from floorwatch_common.v1.incident_pb2 import (
@@ -26,6 +31,7 @@ from floorwatch_common.v1.incident_pb2 import (
     INCIDENT_TYPE_PERSON_DOWN,
     SEVERITY_WARNING,
     Incident,
+    Resolution,
 )
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence, Person, View
 
@@ -41,22 +47,26 @@ TELLS = {INCIDENT_TYPE_PERSON_DOWN: 1, INCIDENT_TYPE_COLLAPSE: 2, INCIDENT_TYPE_
 
 
 class Episode:
-    def __init__(self) -> None:
+    def __init__(self, resolved_ids: deque[str]) -> None:
+        self._resolved_ids = resolved_ids  # Shared by all episodes.
+        self._dismissed_s = -inf
         self.condition = Condition()
         self.view = View()
         self.seen_s = 0.0
-        self._person_id = 0
+        self.person = Person()
+        self._resumed = False
         self._incident: Incident | None = None
         self._explained: set[Behaviour] = set()
 
     @classmethod
-    def resume(cls, incident: Incident) -> Self:
+    def resume(cls, incident: Incident, resolved_ids: deque[str]) -> Self:
         """Carry on from an incident that was open when the program last stopped."""
-        episode = cls()
+        episode = cls(resolved_ids)
         view = View(track_id=incident.track_id, born_s=incident.track_born_s, xyxy=incident.xyxy)
         person = Person(id=incident.person_id, views=[view], evidence=_posture(incident))
+        person.position.MergeFrom(incident.position)
         episode.observe(person, incident.updated_s)
-        episode._incident = incident
+        episode._incident, episode._resumed = incident, True
         episode._explained = {*POSTURES, *(b for b, s in SIGNS.items() if s in incident.signs)}
         return episode
 
@@ -64,9 +74,32 @@ class Episode:
     def is_open(self) -> bool:
         return self._incident is not None and not self._incident.HasField("end_s")
 
+    def follows(self, person: Person) -> bool:
+        """A number from before a restart may now be someone else's."""
+        return self.person.id == person.id and not self._resumed
+
     def observe(self, person: Person, now_s: float) -> None:
-        self._person_id, self.view, self.seen_s = person.id, person.views[0], now_s
-        self.condition.observe(person.evidence, now_s)
+        self.person, self.seen_s, self._resumed = person, now_s, False
+        self.view = person.lead if person.HasField("lead") else person.views[0]
+        news = [
+            item
+            for item in person.evidence
+            if item.since_s > self._dismissed_s or item.behaviour == UP
+        ]
+        self.condition.observe(news, now_s)
+
+    def dismiss(self, resolution: Resolution) -> None:
+        """Let go of a resolved incident. Only trouble that begins later raises another."""
+        resolved = resolution.incident
+        if not self._incident or self._incident.id != resolved.id:
+            return
+        if outdates(self._incident, resolved):
+            return
+        if self.is_open:
+            self.condition = Condition()
+            self._dismissed_s = -inf if resolution.silenced else self.seen_s
+        self._resolved_ids.append(resolved.id)
+        self._incident, self._explained = None, set()
 
     def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
         """The incident, if it has changed."""
@@ -87,12 +120,14 @@ class Episode:
             self._describe(incident, after)
         elif self.is_open:
             incident.end_s = now_s
-        if incident == before:
+        is_open = not incident.HasField("end_s")
+        if incident == before and not (is_open and has_new_view(incident, self.person)):
             return None
         incident.revision += 1
         incident.updated_s = now_s
-        incident.xyxy[:] = self.view.xyxy
-        if not incident.HasField("end_s"):
+        incident.camera_id, incident.xyxy[:] = camera.id, self.view.xyxy
+        if is_open:
+            locate(incident, self.person)
             incident.place = ", ".join(filter(None, [camera.place, zone.name if zone else ""]))
         self._incident = incident
         return incident
@@ -100,7 +135,8 @@ class Episode:
     def _begin(self, camera_id: str) -> Incident:
         start_s = min(item.since_s for item in self.condition.evidence())
         name = repr((camera_id, self.view.track_id, self.view.born_s, start_s))
-        incident_id = sha256(name.encode()).hexdigest()[:20]
+        while (incident_id := sha256(name.encode()).hexdigest()[:20]) in self._resolved_ids:
+            name += " again"  # The same evidence, as when an object is no longer silenced.
         return Incident(id=incident_id, camera_id=camera_id, start_s=start_s)
 
     def _goes_on(self, incident: Incident, graded: Grade | None) -> bool:
@@ -111,7 +147,7 @@ class Episode:
 
     def _describe(self, incident: Incident, after: Grades) -> None:
         """Add what is new. Nothing is taken back, so evidence that flickers changes nothing."""
-        incident.person_id = self._person_id
+        incident.person_id = self.person.id
         incident.track_id, incident.track_born_s = self.view.track_id, self.view.born_s
         if self.condition.has(*ON_FLOOR) and not incident.HasField("down_s"):
             incident.down_s = self.condition.landed_s

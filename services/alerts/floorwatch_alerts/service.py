@@ -1,41 +1,48 @@
 """People in, incidents out, at each change."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from floorwatch_alerts.condition import COLLAPSE, FALL, POSTURES
 from floorwatch_alerts.episode import Episode
+from floorwatch_alerts.filing import TrackName, lies_on, name_of, refile
 from floorwatch_common.geometry import boxes, iou
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
-from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_common.v1.incident_pb2 import Incident, Resolution
 from floorwatch_common.v1.site_pb2 import SiteDocument
-from floorwatch_common.v1.track_pb2 import People, Person, View
+from floorwatch_common.v1.track_pb2 import People, Person
 
 SAME_SPOT_IOU = 0.2  # Lower it and someone lying beside a hidden casualty is taken for them.
-SAME_FALL_S = 5.0  # A fall that begins later than this after a track was lost is a new one.
-
-TrackName = tuple[int, float]
+REMEMBER_RESOLVED = 1000
 
 
 class Alerts(Service):
     """Follows an episode for each track that has given evidence."""
 
-    consumes = (People, SiteDocument)
+    consumes = (People, Resolution, SiteDocument)
 
     def __init__(self, site: Site, open_incidents: Iterable[Incident] = ()) -> None:
         self._site = site
         self._site_version = 0
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
+        self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
         for incident in open_incidents:
-            episode = Episode.resume(incident)
-            self._episodes[incident.camera_id][_name(episode.view)] = episode
+            episode = Episode.resume(incident, self._resolved_ids)
+            self._episodes[incident.camera_id][name_of(episode.view)] = episode
 
-    def handle(self, message: People | SiteDocument) -> list[Incident]:
+    def handle(self, message: People | Resolution | SiteDocument) -> list[Incident]:
         if isinstance(message, People):
+            led = [person for person in message.people if person.HasField("lead")]
+            for person in led:
+                refile(self._episodes, person, message.time_s)
             self._observe(message)
-            return self._review(message.camera_id, message.time_s)
-        if message.version > self._site_version:
+            cameras = dict.fromkeys([message.camera_id, *(person.lead.camera_id for person in led)])
+            return [change for each in cameras for change in self._review(each, message.time_s)]
+        if isinstance(message, Resolution):
+            for episodes in self._episodes.values():  # Its lead view may have changed meanwhile.
+                for episode in episodes.values():
+                    episode.dismiss(message)
+        elif message.version > self._site_version:
             self._site, self._site_version = Site.from_document(message), message.version
         return []
 
@@ -44,7 +51,7 @@ class Alerts(Service):
 
     def _observe(self, people: People) -> None:
         episodes = self._episodes[people.camera_id]
-        in_view = {_name(person.views[0]): person for person in people.people}
+        in_view = {name_of(person.views[0]): person for person in people.people}
         lost = {name: episode for name, episode in episodes.items() if name not in in_view}
         for name, episode in list(lost.items()):
             if not episode.is_open:
@@ -53,14 +60,21 @@ class Alerts(Service):
                 if people.time_s - episode.seen_s > self._site.grades.after_clutching_s:
                     del episodes[name]
         for name, person in in_view.items():
+            if person.lead.camera_id not in ("", people.camera_id):
+                self._observe_as(person.lead.camera_id, name_of(person.lead), person, people.time_s)
+                continue
             has_incident = name in episodes and episodes[name].is_open
             if not has_incident and (earlier := _continues(person, lost)):
                 del lost[earlier]
                 episodes[name] = episodes.pop(earlier)
-            if name not in episodes and person.evidence:
-                episodes[name] = Episode()
-            if name in episodes:
-                episodes[name].observe(person, people.time_s)
+            self._observe_as(people.camera_id, name, person, people.time_s)
+
+    def _observe_as(self, camera_id: str, name: TrackName, person: Person, now_s: float) -> None:
+        episodes = self._episodes[camera_id]
+        if name not in episodes and person.evidence:
+            episodes[name] = Episode(self._resolved_ids)
+        if name in episodes:
+            episodes[name].observe(person, now_s)
 
     def _review(self, camera_id: str, now_s: float) -> list[Incident]:
         if not (episodes := self._episodes[camera_id]):
@@ -70,20 +84,12 @@ class Alerts(Service):
         return [incident for incident in changes if incident]
 
 
-def _name(view: View) -> TrackName:
-    return view.track_id, view.born_s
-
-
 def _continues(person: Person, lost: dict[TrackName, Episode]) -> TrackName | None:
     """The lost track that lay where this person lies, unless they were seen to fall there since."""
-    if not any(item.behaviour in POSTURES for item in person.evidence):
-        return None
-    falls_s = [item.since_s for item in person.evidence if item.behaviour in (FALL, COLLAPSE)]
     overlaps = {
         name: iou(boxes(person.views[0].xyxy), boxes(episode.view.xyxy)).item()
         for name, episode in lost.items()
-        if episode.condition.has(*POSTURES)
-        and all(fell_s - episode.seen_s <= SAME_FALL_S for fell_s in falls_s)
+        if lies_on(person, episode)
     }
     best = max(overlaps, key=overlaps.__getitem__, default=None)
     return best if best and overlaps[best] >= SAME_SPOT_IOU else None
