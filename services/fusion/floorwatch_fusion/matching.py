@@ -12,12 +12,13 @@ from floorwatch_fusion.figures import FRESH_S, Figure, Witness, place_at
 from floorwatch_fusion.motion import predicted
 from floorwatch_fusion.sightings import Sightings, inverse
 
-STRANGERS_PER_M2 = 0.01  # Raise it and views must agree more closely to be one person.
+STRANGERS_PER_M2 = 0.005  # Raise it and views must agree more closely to be one person.
+TAILS = 8.0  # Student's degrees of freedom. Raise it and one bad box makes a new person.
 SAME_CLOTHES, CLOTHES_WEIGHT, CLOTHES_ODDS = 0.9, 20.0, (-2.5, 1.5)  # The first is a cosine.
 LOYALTY = 2.5  # For the person whom a track already follows. Raise it and errors last longer.
 LOYALTY_WHEN_DOWN = 9.0  # A second identity would be a second incident.
 ALONE = 1.0  # For a track that no other view can check.
-GLIMPSED = -1.5  # For someone seen once, who may be nobody.
+GLIMPSED = -3.0  # For someone seen once, who may be nobody.
 BOTH_DOWN, UPRIGHT_FOR_DOWN = 2.0, -12.0
 UNSEEN_PER_S = -1.0
 NEVER = -1e3
@@ -49,7 +50,7 @@ class Expected:
     @property
     def existence(self) -> Floats:
         glimpsed = np.array([not figure.confirmed for figure in self.figures])
-        return np.asarray(GLIMPSED * glimpsed + UNSEEN_PER_S * (self.unseen_s - FRESH_S).clip(0, 2))
+        return np.asarray(GLIMPSED * glimpsed - np.log(STRANGERS_PER_M2) + UNSEEN_PER_S * (self.unseen_s - FRESH_S).clip(0, 2))
 
 
 def sighting_odds(
@@ -85,7 +86,7 @@ def figure_odds(rows: NDArray[np.int_], expected: Expected) -> Floats:
     places = motion[:, :2], spread[:, :2, :2] + 0.02 * np.eye(2)
     speeds = motion[:, 2:], spread[:, 2:, 2:]
     odds = nearness(places[0][rows], places[1][rows], *places) + expected.existence
-    odds += nearness(speeds[0][rows], speeds[1][rows], *speeds, per_m2=0.1).clip(max=0.5)
+    odds += nearness(speeds[0][rows], speeds[1][rows], *speeds).clip(max=-1.8) + 2.3
     clothes = clothes_of(figures, max(len(figure.clothes) for figure in figures))
     return np.asarray(odds + likeness(clothes[rows], clothes))
 
@@ -104,13 +105,13 @@ def may_merge(one: Figure, other: Figure, time_s: float) -> bool:
 
 
 def nearness(
-    xy: Floats, doubt: Floats, others_xy: Floats, others_doubt: Floats, per_m2: float = STRANGERS_PER_M2
+    xy: Floats, doubt: Floats, others_xy: Floats, others_doubt: Floats
 ) -> Floats:
     x, y = (xy[:, axis, None] - others_xy[:, axis] for axis in (0, 1))
     xx, yy, both = (doubt[:, i, j, None] + others_doubt[:, i, j] for i, j in ((0, 0), (1, 1), (0, 1)))
     size = xx * yy - both * both
     apart = (x * x * yy + y * y * xx - 2 * x * y * both) / size
-    return np.asarray(-(apart + np.log(size)) / 2 - np.log(2 * np.pi * per_m2))
+    return np.asarray(-((TAILS + 2) * np.log1p(apart / TAILS) + np.log(size)) / 2 - np.log(2 * np.pi))
 
 
 def likeness(clothes: Floats, others: Floats) -> Floats:

@@ -9,7 +9,9 @@ from floorwatch_fusion.sightings import inverse
 
 SPEED_MPS = 0.9  # The spread of people's speeds, along each axis.
 STEADY_S = 5.0  # How long they keep a speed. Lower it and turns are followed sooner, but noisily.
-WANDER_M2_PER_S = 0.02
+# How far a speed may change in that time: at rest, and for each metre a second, up to a limit.
+AT_REST_MPS, AGILITY, BRISK_MPS = 0.4, 0.6, 1.3
+WANDER_M2_PER_S = 0.005
 PLACE, SPEED, DRIFT = (np.kron(np.eye(4)[n].reshape(2, 2), np.eye(2)) for n in (0, 3, 1))
 
 
@@ -27,7 +29,8 @@ def predicted(motion: Floats, spread: Floats, after_s: Floats) -> tuple[Floats, 
     coasted_s = np.sign(after_s)[:, None, None] * STEADY_S * (1 - kept)
     step = PLACE + DRIFT * coasted_s + SPEED * kept
     turning = PLACE * coasted_s**2 / 3 + (DRIFT + DRIFT.T) * coasted_s / 2 + SPEED
-    noise = turning * SPEED_MPS**2 * (1 - kept**2) + PLACE * WANDER_M2_PER_S * for_s
+    agility = AT_REST_MPS + AGILITY * np.hypot(motion[:, 2], motion[:, 3]).clip(max=BRISK_MPS)
+    noise = turning * agility[:, None, None] ** 2 * (1 - kept**2) + PLACE * WANDER_M2_PER_S * for_s
     return np.matvec(step, motion), step @ spread @ step.mT + noise
 
 

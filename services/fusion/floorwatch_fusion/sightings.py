@@ -13,9 +13,11 @@ Flags = NDArray[np.bool_]
 
 EDGE_ERROR = np.array([0.06, 0.045])  # Of a box's width and height.
 GUESSED_EDGE_ERROR = 0.25  # For an edge that the picture or an obstacle has cut.
+SIDE_CUT_ERROR = (0.12, 0.06)  # Of its height, more, for a box that a side of the picture cuts.
 AT_EDGE = 0.01  # Of the picture.
 STATURE_M, STATURE_ERROR = 1.72, 0.07  # The error is a share of it.
 SLENDER, SQUAT = 0.38, 0.6  # Width over height: a whole upright body, and only its upper part.
+LEAST_HIDDEN = 0.12  # Of the height that is seen, when the feet are not.
 LYING_HEIGHT_M, LYING_ERROR_M = 0.15, 0.4  # The middle of a box is only near the body's middle.
 UNSEEN_ERROR_M = 1.0
 FAR_M = 1e3  # The error of a place that cannot be had, such as one above the horizon.
@@ -46,10 +48,10 @@ def sightings(tracks: Tracks, projection: Projection, down: Flags, clothed: bool
     cut = np.hstack([xyxy[:, :2] < AT_EDGE, xyxy[:, 2:] > 1 - AT_EDGE])
     footless = ~lying & (cut[:, 3] | ((sights == SIGHT_UPRIGHT) & (width > SQUAT * height)))
     error_px = EDGE_ERROR * size_wh(box_px).clip(1)
-    error_px[:, 0] += GUESSED_EDGE_ERROR * SLENDER * height * (cut[:, 0] | cut[:, 2])
+    error_px += np.outer(height * (cut[:, 0] | cut[:, 2]), SIDE_CUT_ERROR)
     tops_px = _ends(box_px, projection, towards_feet=False)
     whole_px = box_px.copy()
-    whole_px[:, 3] += footless * np.maximum(width / SLENDER - height, 0)
+    whole_px[:, 3] += footless * np.maximum(width / SLENDER - height, LEAST_HIDDEN * height)
     feet_px = _ends(whole_px, projection, towards_feet=True)
     feet_error_px = error_px + np.outer(footless * height, (0, GUESSED_EDGE_ERROR))
     points_px = np.where(lying[:, None], centre_xy(box_px), feet_px)
