@@ -1,17 +1,19 @@
 """Which looks a track is worth. This is where the processor's time is spent or saved."""
 
 from collections.abc import Iterator
+from math import inf
 
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.track import Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Track
 
 # Seconds between posture readings. Each takes effect a step later.
 DROPPING_EVERY_S = 0.1
 ACTIVE_EVERY_S = 0.6
 STIRRING_EVERY_S = 1.2
 STILL_EVERY_S = 5
+HANDS_EVERY_S = 0.8
 CROWD_SEARCH_EVERY_S = 1
 LOST_SEARCH_EVERY_S = 30
 
@@ -27,6 +29,8 @@ def looks(track: Track) -> Iterator[Look]:
         urgency = seen.URGENCY_NEW_MOTION
     if track.now_s - track.read_s >= _read_every_s(track, dropping):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSTURE, urgency=urgency, length=0.8 * track.stature)
+    if _may_clutch(track):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_HANDS, urgency=seen.URGENCY_ROUTINE)
     if _needs_search(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_DETECT, urgency=urgency)
     if _lost_going_down(track):
@@ -34,8 +38,10 @@ def looks(track: Track) -> Iterator[Look]:
 
 
 def _is_dropping(track: Track) -> bool:
-    if BEHAVIOUR_DOWN in track.holds:
+    if track.holds_any(LANDINGS):
         return False
+    if BEHAVIOUR_DOWN in track.holds:
+        return track.sunk_over(0.45) > 0.15
     last = track.readings[-1].posture if track.readings else None
     if last and last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
         return True
@@ -49,9 +55,20 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     if track.readings and not track.readings[-1].seen and not track.holds:
         return 0.3 if track.read_s - track.seen_s < 0.5 else STIRRING_EVERY_S
     if track.moved_s < track.read_s - 0.2:
-        return STILL_EVERY_S
+        last = track.readings[-1].posture
+        in_doubt = max(last.slumped, last.lying) > 0.2 and track.now_s - track.moved_s < 6
+        return STIRRING_EVERY_S if in_doubt and not track.holds else STILL_EVERY_S
     speed = max((move.speed for move in track.moves_over(0.5)), default=0) / track.length
     return ACTIVE_EVERY_S if speed > 0.15 else STIRRING_EVERY_S
+
+
+def _may_clutch(track: Track) -> bool:
+    looked_s = track.hands[-1].time_s if track.hands else -inf
+    if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
+        return False
+    if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
+        return True
+    return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
 
 
 def _needs_search(track: Track) -> bool:

@@ -6,11 +6,12 @@ from floorwatch_common.geometry import Floats, area, boxes, intersection, iou, s
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker.identities import Identities, Settings
-from floorwatch_tracker.track import Hands, Move, Reading, Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Hands, Move, Reading, Track
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
 UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is there.
+HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 SAME_CLOTHES = 0.85  # Cosine.
 SURE_SCORE = 0.97
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
@@ -48,7 +49,8 @@ class Following:
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
-                if BEHAVIOUR_DOWN in track.holds and not camera_moved:
+                pinned = track.holds_any(LANDINGS) or (crowded[row] and track.holds_any(POSTURES))
+                if pinned and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
@@ -121,8 +123,8 @@ class Following:
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track):
             return True
-        if track.holds:
-            return False
+        if track.holds_any(POSTURES):
+            return self._now_s - track.seen_s > HIDDEN_S
         missed = [reading for reading in track.readings if reading.time_s > track.seen_s]
         if len(missed) >= 2 and track.seen_s == track.born_s and not track.crowded:
             return True  # The teacher's mistake: the outline head never saw anybody there.

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
-from floorwatch_common.v1.observation_pb2 import Attention, Observation
+from floorwatch_common.v1.observation_pb2 import LOOK_KIND_POSE, URGENCY_SWEEP, Attention, Observation
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_tracker.attention import looks
+from floorwatch_tracker.behaviours import judge
 from floorwatch_tracker.following import Following
+from floorwatch_tracker.rests import Rests
 
 
 class Tracker(Service):
+    """With `poses`, it also asks for everyone's joints, to be drawn. They change no verdict."""
+
     consumes = (Observation, SiteDocument)
 
-    def __init__(self, camera_id: str, site: Site) -> None:
-        self._camera = site.camera(camera_id)
-        self._following = Following()
+    def __init__(self, camera_id: str, site: Site, poses: bool = False) -> None:
+        self._camera, self._poses = site.camera(camera_id), poses
+        self._following, self._rests = Following(), Rests()
 
     def handle(self, message: Observation | SiteDocument) -> Iterator[Tracks | Attention]:
         if isinstance(message, SiteDocument):
@@ -28,22 +30,22 @@ class Tracker(Service):
 
     def _step(self, seen: Observation) -> Iterator[Tracks | Attention]:
         self._following.update(seen)
-        tracks = Tracks(camera_id=seen.camera_id, time_s=seen.time_s)
+        self._rests.update(seen)
+        tracks = Tracks(camera_id=seen.camera_id, time_s=seen.time_s, poses=seen.poses)
         attention = Attention(camera_id=seen.camera_id, time_s=seen.time_s)
-        scale = np.array([seen.aspect, 1, seen.aspect, 1])
         for track in self._following.tracks.values():
-            from floorwatch_common.v1.track_pb2 import Evidence, BEHAVIOUR_DOWN
-            r = list(track.readings)[-3:]
-            if len(r) >= 3 and all(x.posture.lying > 0.8 and x.seen for x in r):
-                track.holds[BEHAVIOUR_DOWN] = Evidence()
-            elif r and r[-1].posture.lying < 0.1 and r[-1].seen:
-                track.holds.clear()
-            attention.ids.append(track.id)
-            attention.xyxy.extend(track.xyxy / scale)
-            attention.looks.extend(looks(track))
+            xyxy = track.xyxy / (seen.aspect, 1, seen.aspect, 1)
+            if track.read_s == seen.time_s:
+                track.rests_on = self._rests.kind_under(xyxy, self._camera.zones)
             tracks.ids.append(track.id)
             tracks.born_s.append(track.born_s)
-            tracks.xyxy.extend(track.xyxy / scale)
+            tracks.xyxy.extend(xyxy)
+            tracks.evidence.extend(judge(track))
+            attention.ids.append(track.id)
+            attention.xyxy.extend(xyxy)
+            attention.looks.extend(looks(track))
+            if self._poses:
+                attention.looks.add(track_id=track.id, kind=LOOK_KIND_POSE, urgency=URGENCY_SWEEP)
         tracks.scores.extend(self._following.identities.scores)
         yield tracks
         yield attention

@@ -1,6 +1,7 @@
 """One person's recent past in one camera. Lengths are in picture heights."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TypeVar
@@ -9,11 +10,21 @@ import numpy as np
 
 from floorwatch_common.geometry import Floats, size_wh
 from floorwatch_common.v1.observation_pb2 import Posture
-from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
+from floorwatch_common.v1.track_pb2 import (
+    BEHAVIOUR_COLLAPSE,
+    BEHAVIOUR_DOWN,
+    BEHAVIOUR_FALL,
+    BEHAVIOUR_LYING_ON_SEAT,
+    BEHAVIOUR_SLUMP,
+    Behaviour,
+    Evidence,
+)
 
 HISTORY = 160  # Steps: 20 s.
 STILL_BELOW = 0.012  # Of the box changed in a step. Breathing and noise stay below it.
 SEEN_ABOVE = 0.5
+LANDINGS = (BEHAVIOUR_FALL, BEHAVIOUR_COLLAPSE)
+POSTURES = (*LANDINGS, BEHAVIOUR_DOWN, BEHAVIOUR_SLUMP, BEHAVIOUR_LYING_ON_SEAT)
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,8 @@ class Reading:
         return self.posture.person > SEEN_ABOVE
 
     @property
-    def height(self) -> float:
-        return float(self.xyxy[3] - self.xyxy[1])
+    def upright(self) -> bool:
+        return self.seen and self.posture.lying < 0.15
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,7 @@ class Track:
     moved_s: float
     searched_s: float
     turned_s: float = -np.inf
+    up_s: float = -np.inf  # When they last got up.
     moves: deque[Move] = field(default_factory=lambda: deque(maxlen=HISTORY))
     readings: deque[Reading] = field(default_factory=lambda: deque(maxlen=HISTORY // 2))
     hands: deque[Hands] = field(default_factory=lambda: deque(maxlen=HISTORY // 8))
@@ -99,6 +111,14 @@ class Track:
         self.now_s, self.xyxy = move.time_s, move.xyxy
         if move.changed > STILL_BELOW:
             self.moved_s = move.time_s
+
+    def holds_any(self, behaviours: Iterable[Behaviour]) -> bool:
+        return not self.holds.keys().isdisjoint(behaviours)
+
+    def lying_since(self, time_s: float) -> float:
+        """How surely they lie, by the last two readings, if both were taken since then."""
+        last = since(self.readings, time_s)[-2:]
+        return min(r.posture.lying * r.seen for r in last) if len(last) == 2 else 0
 
     def moves_over(self, window_s: float) -> list[Move]:
         return since(self.moves, self.now_s - window_s)

@@ -1,0 +1,30 @@
+from dataclasses import dataclass
+
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_STUMBLE, Evidence
+from floorwatch_tracker.descent import descent
+from floorwatch_tracker.track import POSTURES, Track
+
+
+@dataclass(frozen=True)
+class Stumble:
+    """Someone drops suddenly from their feet, and is straight up again."""
+
+    behaviour = BEHAVIOUR_STUMBLE
+    min_drop: float = 0.25  # Of their height.
+    min_speed: float = 0.7  # Heights a second. Lower it and picking something up counts.
+    max_took_s: float = 0.65
+    within_s: float = 3
+
+    def evidence(self, track: Track) -> Evidence | None:
+        if track.holds_any(POSTURES) or track.read_s < track.now_s:
+            return None
+        readings = [reading for reading in track.readings_over(self.within_s) if reading.seen]
+        if len(readings) < 3 or readings[-1].posture.standing < 0.6:
+            return None
+        lowest = min(readings, key=lambda reading: reading.xyxy[3] - reading.xyxy[1])
+        way = descent(track, until_s=lowest.time_s + 0.2)
+        if lowest.posture.standing > 0.3 or not way or way.from_standing < 0.5:
+            return None
+        if way.drop < self.min_drop or way.speed < self.min_speed or way.took_s > self.max_took_s:
+            return None
+        return Evidence(since_s=way.start_s, confidence=0.6, because=f"{way}, and got straight up")
