@@ -24,8 +24,12 @@ def analyze(
     models: Models,
     site: Site = DEFAULT_SITE,
     watch: Callable[[Message], None] | None = None,
+    poses: bool = False,
 ) -> list[Incident]:
-    """The recording's incidents, each as it last stood. `watch` sees every message, frames too."""
+    """The recording's incidents, each as it last stood.
+
+    `watch` sees every message, frames too. With `poses` they hold joints, which change no verdict.
+    """
     incidents: dict[str, Incident] = {}
 
     def publish(message: Message) -> None:
@@ -35,8 +39,8 @@ def analyze(
             watch(message)
 
     camera_id = camera_id_of(os.fspath(path))
-    services = [Detector(camera_id, models), Tracker(camera_id, site), Fusion(), Alerts(site)]
-    runner = Runner(services, publish)
+    tracker = Tracker(camera_id, site, poses)
+    runner = Runner([Detector(camera_id, models), tracker, Fusion(), Alerts(site)], publish)
     with Recording(path, camera_id) as recording:
         for frame in recording.frames():
             publish(frame)

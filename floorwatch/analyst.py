@@ -38,7 +38,7 @@ class Analyst:
 
         try:
             with closing(Exports(job)) as exports:
-                analyze(job.source, self._models, self._site, watch)
+                analyze(job.source, self._models, self._site, watch, poses=bool(job.render))
         except Exception as error:
             outcome.failure = cause(job, error)
         outcome.incidents = [
