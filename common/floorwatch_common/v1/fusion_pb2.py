@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!floorwatch_common/v1/fusion.proto\x12\x14\x66loorwatch_common.v1\"\xc6\x01\n\x08KeptArea\x12\x16\n\x0enext_person_id\x18\x01 \x01(\x04\x12\x30\n\x06people\x18\x02 \x03(\x0b\x32 .floorwatch_common.v1.KeptPerson\x12?\n\toffsets_s\x18\x03 \x03(\x0b\x32,.floorwatch_common.v1.KeptArea.OffsetsSEntry\x1a/\n\rOffsetsSEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x88\x01\n\nKeptPerson\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0e\n\x06motion\x18\x03 \x03(\x02\x12\x0f\n\x07\x63lothes\x18\x04 \x01(\x0c\x12\x0c\n\x04\x64own\x18\x05 \x01(\x08\x12/\n\x06tracks\x18\x06 \x03(\x0b\x32\x1f.floorwatch_common.v1.KeptTrack\"t\n\tKeptTrack\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x10\n\x08track_id\x18\x02 \x01(\x04\x12\x0e\n\x06\x62orn_s\x18\x03 \x01(\x01\x12\x10\n\x08joined_s\x18\x04 \x01(\x01\x12\x0c\n\x04lead\x18\x05 \x01(\x08\x12\x12\n\noutdated_s\x18\x06 \x01(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!floorwatch_common/v1/fusion.proto\x12\x14\x66loorwatch_common.v1\"\xc6\x01\n\x08KeptArea\x12\x16\n\x0enext_person_id\x18\x01 \x01(\x04\x12\x30\n\x06people\x18\x02 \x03(\x0b\x32 .floorwatch_common.v1.KeptPerson\x12?\n\toffsets_s\x18\x03 \x03(\x0b\x32,.floorwatch_common.v1.KeptArea.OffsetsSEntry\x1a/\n\rOffsetsSEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xf6\x01\n\nKeptPerson\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0e\n\x06motion\x18\x03 \x03(\x02\x12>\n\x07outfits\x18\x04 \x03(\x0b\x32-.floorwatch_common.v1.KeptPerson.OutfitsEntry\x12\r\n\x05looks\x18\x07 \x01(\r\x12\x0c\n\x04\x64own\x18\x05 \x01(\x08\x12/\n\x06tracks\x18\x06 \x03(\x0b\x32\x1f.floorwatch_common.v1.KeptTrack\x1a.\n\x0cOutfitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"t\n\tKeptTrack\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x10\n\x08track_id\x18\x02 \x01(\x04\x12\x0e\n\x06\x62orn_s\x18\x03 \x01(\x01\x12\x10\n\x08joined_s\x18\x04 \x01(\x01\x12\x0c\n\x04lead\x18\x05 \x01(\x08\x12\x12\n\noutdated_s\x18\x06 \x01(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,12 +33,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_KEPTAREA_OFFSETSSENTRY']._loaded_options = None
   _globals['_KEPTAREA_OFFSETSSENTRY']._serialized_options = b'8\001'
+  _globals['_KEPTPERSON_OUTFITSENTRY']._loaded_options = None
+  _globals['_KEPTPERSON_OUTFITSENTRY']._serialized_options = b'8\001'
   _globals['_KEPTAREA']._serialized_start=60
   _globals['_KEPTAREA']._serialized_end=258
   _globals['_KEPTAREA_OFFSETSSENTRY']._serialized_start=211
   _globals['_KEPTAREA_OFFSETSSENTRY']._serialized_end=258
   _globals['_KEPTPERSON']._serialized_start=261
-  _globals['_KEPTPERSON']._serialized_end=397
-  _globals['_KEPTTRACK']._serialized_start=399
-  _globals['_KEPTTRACK']._serialized_end=515
+  _globals['_KEPTPERSON']._serialized_end=507
+  _globals['_KEPTPERSON_OUTFITSENTRY']._serialized_start=461
+  _globals['_KEPTPERSON_OUTFITSENTRY']._serialized_end=507
+  _globals['_KEPTTRACK']._serialized_start=509
+  _globals['_KEPTTRACK']._serialized_end=625
 # @@protoc_insertion_point(module_scope)

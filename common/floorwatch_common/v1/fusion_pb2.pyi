@@ -24,20 +24,29 @@ class KeptArea(_message.Message):
     def __init__(self, next_person_id: _Optional[int] = ..., people: _Optional[_Iterable[_Union[KeptPerson, _Mapping]]] = ..., offsets_s: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class KeptPerson(_message.Message):
-    __slots__ = ("id", "time_s", "motion", "clothes", "down", "tracks")
+    __slots__ = ("id", "time_s", "motion", "outfits", "looks", "down", "tracks")
+    class OutfitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     MOTION_FIELD_NUMBER: _ClassVar[int]
-    CLOTHES_FIELD_NUMBER: _ClassVar[int]
+    OUTFITS_FIELD_NUMBER: _ClassVar[int]
+    LOOKS_FIELD_NUMBER: _ClassVar[int]
     DOWN_FIELD_NUMBER: _ClassVar[int]
     TRACKS_FIELD_NUMBER: _ClassVar[int]
     id: int
     time_s: float
     motion: _containers.RepeatedScalarFieldContainer[float]
-    clothes: bytes
+    outfits: _containers.ScalarMap[str, bytes]
+    looks: int
     down: bool
     tracks: _containers.RepeatedCompositeFieldContainer[KeptTrack]
-    def __init__(self, id: _Optional[int] = ..., time_s: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., clothes: _Optional[bytes] = ..., down: _Optional[bool] = ..., tracks: _Optional[_Iterable[_Union[KeptTrack, _Mapping]]] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., time_s: _Optional[float] = ..., motion: _Optional[_Iterable[float]] = ..., outfits: _Optional[_Mapping[str, bytes]] = ..., looks: _Optional[int] = ..., down: _Optional[bool] = ..., tracks: _Optional[_Iterable[_Union[KeptTrack, _Mapping]]] = ...) -> None: ...
 
 class KeptTrack(_message.Message):
     __slots__ = ("camera_id", "track_id", "born_s", "joined_s", "lead", "outdated_s")

@@ -65,18 +65,20 @@ class Attention(_message.Message):
     def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ...) -> None: ...
 
 class Detected(_message.Message):
-    __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy")
+    __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy", "outfits")
     XYXY_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     APPEARANCE_FIELD_NUMBER: _ClassVar[int]
     SEARCHED_XYXY_FIELD_NUMBER: _ClassVar[int]
     TURNED_XYXY_FIELD_NUMBER: _ClassVar[int]
+    OUTFITS_FIELD_NUMBER: _ClassVar[int]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     scores: _containers.RepeatedScalarFieldContainer[float]
     appearance: _containers.RepeatedScalarFieldContainer[float]
     searched_xyxy: _containers.RepeatedScalarFieldContainer[float]
     turned_xyxy: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., appearance: _Optional[_Iterable[float]] = ..., searched_xyxy: _Optional[_Iterable[float]] = ..., turned_xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
+    outfits: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., appearance: _Optional[_Iterable[float]] = ..., searched_xyxy: _Optional[_Iterable[float]] = ..., turned_xyxy: _Optional[_Iterable[float]] = ..., outfits: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Displaced(_message.Message):
     __slots__ = ("ids", "xyxy", "changed", "speed", "sinking", "reversal", "sway")
@@ -97,7 +99,7 @@ class Displaced(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., changed: _Optional[_Iterable[float]] = ..., speed: _Optional[_Iterable[float]] = ..., sinking: _Optional[_Iterable[float]] = ..., reversal: _Optional[_Iterable[float]] = ..., sway: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Posture(_message.Message):
-    __slots__ = ("track_id", "xyxy", "person", "standing", "sitting", "lying", "slumped", "clutching", "appearance")
+    __slots__ = ("track_id", "xyxy", "person", "standing", "sitting", "lying", "slumped", "clutching", "appearance", "outfit")
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     PERSON_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +109,7 @@ class Posture(_message.Message):
     SLUMPED_FIELD_NUMBER: _ClassVar[int]
     CLUTCHING_FIELD_NUMBER: _ClassVar[int]
     APPEARANCE_FIELD_NUMBER: _ClassVar[int]
+    OUTFIT_FIELD_NUMBER: _ClassVar[int]
     track_id: int
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     person: float
@@ -116,7 +119,8 @@ class Posture(_message.Message):
     slumped: float
     clutching: float
     appearance: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., person: _Optional[float] = ..., standing: _Optional[float] = ..., sitting: _Optional[float] = ..., lying: _Optional[float] = ..., slumped: _Optional[float] = ..., clutching: _Optional[float] = ..., appearance: _Optional[_Iterable[float]] = ...) -> None: ...
+    outfit: bytes
+    def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., person: _Optional[float] = ..., standing: _Optional[float] = ..., sitting: _Optional[float] = ..., lying: _Optional[float] = ..., slumped: _Optional[float] = ..., clutching: _Optional[float] = ..., appearance: _Optional[_Iterable[float]] = ..., outfit: _Optional[bytes] = ...) -> None: ...
 
 class Hands(_message.Message):
     __slots__ = ("track_id", "clutching")

@@ -68,7 +68,7 @@ class Pose(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Tracks(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "clothes", "darkness")
+    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "outfits", "darkness")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -78,7 +78,7 @@ class Tracks(_message.Message):
     POSES_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     SIGHTS_FIELD_NUMBER: _ClassVar[int]
-    CLOTHES_FIELD_NUMBER: _ClassVar[int]
+    OUTFITS_FIELD_NUMBER: _ClassVar[int]
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
@@ -89,9 +89,9 @@ class Tracks(_message.Message):
     poses: _containers.RepeatedCompositeFieldContainer[Pose]
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     sights: _containers.RepeatedScalarFieldContainer[Sight]
-    clothes: bytes
+    outfits: bytes
     darkness: float
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., clothes: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., outfits: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("floor_id", "x_m", "y_m", "time_s", "plan_xy", "on_earth")

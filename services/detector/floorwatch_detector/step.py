@@ -5,7 +5,7 @@ import numpy as np
 from floorwatch_common.geometry import Floats, Picture, grown, intersection, share_inside
 from floorwatch_common.v1.observation_pb2 import Look, Observation
 from floorwatch_detector import pose
-from floorwatch_detector.appearance import appearance
+from floorwatch_detector.appearance import appearance, outfit
 from floorwatch_detector.detections import Detections, Kind
 from floorwatch_detector.models import Models
 from floorwatch_detector.posture import chest_of
@@ -44,6 +44,7 @@ class Step:
             self.tracks[track_id] = glance.xyxy
             posture.xyxy.extend(glance.xyxy / self.scale)
             posture.appearance.extend(appearance(self._picture, glance.xyxy))
+            posture.outfit = outfit(self._picture, glance.xyxy)
 
     def read_hands(self, look: Look) -> None:
         chest = chest_of(self.tracks[look.track_id])
@@ -108,6 +109,7 @@ class Step:
         detected.scores.extend(people.scores)
         for xyxy in people.xyxy:
             detected.appearance.extend(appearance(self._picture, xyxy))
+            detected.outfits.append(outfit(self._picture, xyxy))
         for turns, part in self._searched:
             (detected.turned_xyxy if turns else detected.searched_xyxy).extend(part / self.scale)
         rests = found[np.isin(found.kinds, REST_KINDS) & (found.scores >= MIN_FURNITURE_SCORE)]

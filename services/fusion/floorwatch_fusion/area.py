@@ -10,8 +10,7 @@ from floorwatch_common.floors import Floor
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Camera
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Person, Position, Tracks, View
-from floorwatch_fusion import clocks
-from floorwatch_fusion.clocks import Clocks
+from floorwatch_fusion.alignment import EVERY_S, Alignment
 from floorwatch_fusion.crowd import Crowd
 from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Figure, Name, Witness
 from floorwatch_fusion.sightings import Sightings, sightings
@@ -23,7 +22,7 @@ MAX_SPREAD_M2 = 25.0  # A place that is less sure than this is not given.
 
 class Area:
     def __init__(self, floor: Floor, number: Callable[[], int]) -> None:
-        self.crowd, self.clocks = Crowd(number), Clocks()
+        self.crowd, self.alignment = Crowd(number), Alignment()
         self.cameras: dict[str, Camera] = {}
         self.projections: dict[str, Projection] = {}
         self.witnesses: dict[str, dict[Name, Witness]] = defaultdict(dict)
@@ -33,19 +32,19 @@ class Area:
 
     def people(self, tracks: Tracks) -> People:
         """At once: other cameras count with whatever they have said so far."""
-        time_s = tracks.time_s - self.clocks.offsets_s[tracks.camera_id]
+        time_s = tracks.time_s - self.alignment.offsets_s[tracks.camera_id]
         witnesses = self._witnesses(tracks, time_s)
         if witnesses:
             down = np.array([bool(each.evidence) and each.holds(ON_FLOOR) for each in witnesses])
             seen = sightings(tracks, self.projections[tracks.camera_id], down, self._match_clothes)
-            _note(witnesses, seen, tracks, time_s)
+            _note(witnesses, seen, tracks, time_s, self.alignment.shifts_m[tracks.camera_id])
             self.crowd.update(witnesses, seen, time_s)
-            self._compare_clocks(witnesses, time_s)
+            self._align(witnesses, time_s)
         people = People(camera_id=tracks.camera_id, time_s=tracks.time_s)
         poses = {pose.track_id: pose.xyv for pose in tracks.poses}
         for witness in witnesses:
             assert witness.figure
-            person = people.people.add(id=witness.figure.id)
+            person = people.people.add(id=witness.figure.identity.id)
             _fill(person.views.add(xyv=poses.get(witness.name[0])), witness)
             self._describe(person, witness.figure, witness)
         if time_s - self._tidied_s >= TIDY_EVERY_S:
@@ -57,11 +56,14 @@ class Area:
         self._floor, self._match_clothes = floor, match_clothes
         for camera in cameras:
             assert camera.calibration
+            if self.cameras.get(camera.id, camera).calibration != camera.calibration:
+                self.alignment.forget(camera.id)
             self.cameras[camera.id] = camera
             self.projections[camera.id] = Projection(camera.calibration, floor)
 
     def leave_out(self, camera_id: str) -> None:
         _dismiss(self.witnesses.pop(camera_id, {}))
+        self.alignment.forget(camera_id)
         del self.cameras[camera_id], self.projections[camera_id]
 
     def _witnesses(self, tracks: Tracks, time_s: float) -> list[Witness]:
@@ -81,13 +83,14 @@ class Area:
                     witness.rose_s = time_s
         return list(now.values())
 
-    def _compare_clocks(self, witnesses: list[Witness], time_s: float) -> None:
+    def _align(self, witnesses: list[Witness], time_s: float) -> None:
         for witness in witnesses:
-            if witness.figure and time_s - witness.timed_s >= clocks.EVERY_S:
+            if witness.figure and witness.trail and time_s - witness.timed_s >= EVERY_S:
+                witness.timed_s = time_s
                 for other in witness.figure.views.values():
                     if other is not witness:
-                        self.clocks.compare(witness, other)
-        self.clocks.settle(witnesses[0].camera_id)
+                        self.alignment.compare(witness, other)
+        self.alignment.settle(witnesses[0].camera_id)
 
     def _describe(self, person: Person, figure: Figure, own: Witness) -> None:
         troubled = figure.down or figure.lead or any(view.evidence for view in figure.views.values())
@@ -127,17 +130,20 @@ class Area:
                 yield zone.kind
 
 
-def _note(witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float) -> None:
+def _note(witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float, shift_m: complex) -> None:
+    """Trails are kept as the camera gave them, but places are brought into line."""
+    given_m = seen.xy_m.tolist()
+    seen.xy_m[:] -= (shift_m.real, shift_m.imag)
     places = np.hstack([seen.xy_m, seen.doubt.reshape(-1, 4)])
     columns = (each.tolist() for each in (seen.xyxy, seen.quality, seen.sights, seen.tops_px, places))
-    for witness, score, *row in zip(witnesses, tracks.scores, *columns, strict=True):
+    for witness, score, (x, y), *row in zip(witnesses, tracks.scores, given_m, *columns, strict=True):
         witness.xyxy, witness.quality, witness.sight, witness.top_px, witness.place = row
         witness.step_s = max(time_s - witness.time_s, 0.01)
         witness.time_s, witness.score = time_s, score
         if witness.sight == SIGHT_NOBODY or witness.down:
             witness.trail.clear()
         elif not witness.trail or tracks.time_s - witness.trail[-1][0] > 0.1:
-            witness.trail.append((tracks.time_s, *witness.place[:2]))
+            witness.trail.append((tracks.time_s, x, y))
 
 
 def _dismiss(witnesses: dict[Name, Witness]) -> None:

@@ -1,6 +1,7 @@
 """Everyone in one area: which tracks are one person, and where that person is."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,19 +9,20 @@ from scipy.optimize import linear_sum_assignment
 
 from floorwatch_common.geometry import Floats
 from floorwatch_fusion import motion
-from floorwatch_fusion.figures import Figure, Witness
+from floorwatch_fusion.figures import Figure, Identity, Witness, blended
 from floorwatch_fusion.grid import Grid
-from floorwatch_fusion.handover import Departed
 from floorwatch_fusion.matching import LATE_S, Expected, figure_odds, may_merge, sighting_odds
+from floorwatch_fusion.recognition import Recognition
 from floorwatch_fusion.sightings import Sightings
 
 NEAR_M = 2.5  # People further than this from a sighting may be passed over.
-MIN_MERGE_ODDS = 3.0  # Keep it above what parts two views, or they merge and part by turns.
+MIN_MERGE_ODDS = 5.0  # Keep it above what parts two views, or they merge and part by turns.
 LOST_S = 3.0  # Then only their clothes can bring someone back.
 SILENT_S = 10.0  # Then a camera's last word on someone upright is dropped.
 REMEMBER_S = 60.0
 BIAS_LASTS_S = 0.4  # A track's error stays the same for about this long, so repeats add little.
-DRESSED_QUALITY = 0.5
+DRESSED_QUALITY = 0.55  # Lower it and a neighbour's coat is taken for theirs.
+DRESS_EVERY_S, LATELY_SHARE = 0.24, 0.35
 
 Rows = NDArray[np.int_]
 
@@ -28,7 +30,8 @@ Rows = NDArray[np.int_]
 class Crowd:
     def __init__(self, number: Callable[[], int]) -> None:
         self.figures: Grid[Figure] = Grid(NEAR_M)
-        self._departed = Departed()
+        self._recognition = Recognition(number)
+        self._dressed_s: dict[str, float] = {}
         self._number = number
 
     def update(self, witnesses: Sequence[Witness], seen: Sightings, time_s: float) -> None:
@@ -49,13 +52,23 @@ class Crowd:
             figure.admit(witnesses[row], time_s)
         for row, witness in enumerate(witnesses):
             if row not in chosen:
-                self._set_apart(witness, seen.clothes[row], time_s)
-            elif witness.quality > DRESSED_QUALITY or not len(chosen[row].clothes):
-                chosen[row].dress(seen.clothes[row])
+                self._set_apart(witness, time_s)
         for left, joined in deserted:
             if left and not left.views and not (left.down and joined.down):
                 self._merge(left, joined)
         self._merge_doubles(columns, expected, time_s)
+        if time_s - self._dressed_s.get(witnesses[0].camera_id, -inf) >= DRESS_EVERY_S:
+            self._dressed_s[witnesses[0].camera_id] = time_s
+            self._recognise(witnesses, seen, nearby)
+
+    def _recognise(self, witnesses: Sequence[Witness], seen: Sightings, nearby: list[Figure]) -> None:
+        camera_id, clear = witnesses[0].camera_id, seen.outfits.any(axis=1) & (seen.quality > DRESSED_QUALITY)
+        figures = [each.figure for each in witnesses if each.figure]
+        for row in np.flatnonzero(clear).tolist():
+            lately = figures[row].lately
+            lately[camera_id] = blended(lately.get(camera_id), seen.outfits[row], LATELY_SHARE)
+        lost = [each for each in nearby if not each.views and each in self.figures]
+        self._recognition.review(camera_id, figures, lost)
 
     def forget(self, time_s: float) -> None:
         """Someone who is down is expected at that spot for longer."""
@@ -66,8 +79,8 @@ class Crowd:
             lost_s = 0 if figure.views else time_s - figure.time_s
             if lost_s > (REMEMBER_S if figure.down else LOST_S):
                 self.figures.remove(figure)
-                self._departed.add(figure)
-        self._departed.forget(before_s=time_s - REMEMBER_S)
+                self._recognition.part_with(figure.identity)
+        self._recognition.forget(before_s=time_s - REMEMBER_S)
 
     def _correct(
         self, expected: Expected, columns: Rows, xy_m: Floats, doubt: Floats, time_s: float
@@ -85,28 +98,28 @@ class Crowd:
                 figure.tread(x, y)
                 self.figures.put(figure, x, y)
 
-    def _set_apart(self, witness: Witness, clothes: Floats, time_s: float) -> None:
+    def _set_apart(self, witness: Witness, time_s: float) -> None:
         """It is of nobody nearby. If it was merged, the number stays where it has more right."""
         figure = witness.figure
         if figure and len(figure.views) > 1 and figure.belongs_to(witness):
             leaving = [view for view in figure.views.values() if view is not witness]
             figure.motion, figure.spread = motion.started(witness.place)
             figure.time_s = time_s
-            self._begin(leaving, 0, time_s).clothes = figure.clothes
+            self._begin(leaving, time_s)
         else:
-            returning_id = self._departed.claim(witness, clothes)
-            self._begin([witness], returning_id, time_s).dress(clothes)
+            self._begin([witness], time_s)
 
-    def _begin(self, views: list[Witness], returning_id: int, time_s: float) -> Figure:
+    def _begin(self, views: list[Witness], time_s: float) -> None:
         eldest = min(views, key=lambda view: view.joined_s)
-        number, eldest.former_id = returning_id or eldest.former_id or self._number(), 0
-        figure = Figure(number, eldest.time_s, *motion.started(eldest.place))
-        figure.sightings = 1 + bool(eldest.figure or returning_id)
+        identity, eldest.former = eldest.former or Identity(self._number()), None
+        figure = Figure(identity, eldest.time_s, *motion.started(eldest.place))
+        figure.sightings = 1 + bool(eldest.figure)
         for view in views:
+            if view.figure and view.camera_id in view.figure.lately:
+                figure.lately[view.camera_id] = view.figure.lately.pop(view.camera_id)
             figure.admit(view, time_s)
         figure.tread(*eldest.place[:2])
         self.figures.put(figure, *eldest.place[:2])
-        return figure
 
     def _merge_doubles(self, columns: Rows, expected: Expected, time_s: float) -> None:
         if not len(columns):

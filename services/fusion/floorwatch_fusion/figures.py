@@ -6,8 +6,6 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
-import numpy as np
-
 from floorwatch_common.geometry import Floats
 from floorwatch_common.v1 import track_pb2
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
@@ -17,11 +15,28 @@ POSTURES = ON_FLOOR | {track_pb2.BEHAVIOUR_SLUMP, track_pb2.BEHAVIOUR_LYING_ON_S
 FRESH_S = 0.5  # A view that is later than this is not waited for.
 PATH_STEP_S, PATH_STEPS = 0.5, 40
 TRAIL_STEPS = 24
-CLOTHES_MEMORY = 0.95  # Of what was known before each new look.
-NO_CLOTHES = np.zeros(0, np.float32)
+OUTFIT_LOOKS = 60  # How many an identity remembers.
 
 Name = tuple[int, float]  # A track's id, and when it began.
 Step = tuple[float, float, float]  # Time, x and y.
+
+
+@dataclass(eq=False, slots=True)
+class Identity:
+    """A person's number, and how each camera has seen their clothes."""
+
+    id: int
+    outfits: dict[str, Floats] = field(default_factory=dict)
+    looks: int = 0
+    step: Step = (-inf, 0, 0)  # When and where they were last recognised.
+
+    def learn(self, camera_id: str, outfit: Floats) -> None:
+        self.looks += 1
+        share = max(2 / (self.looks + 1), 1 / OUTFIT_LOOKS)
+        self.outfits[camera_id] = blended(self.outfits.pop(camera_id, None), outfit, share)
+
+    def latest_outfit(self, otherwise: Floats) -> Floats:
+        return next(reversed(self.outfits.values()), otherwise)
 
 
 @dataclass(eq=False, slots=True)
@@ -32,7 +47,7 @@ class Witness:
     name: Name
     figure: "Figure | None" = None
     joined_s: float = inf
-    former_id: int = 0  # Its number before it was taken for this person, should that be undone.
+    former: Identity | None = None  # Before it was taken for this person, should that be undone.
     time_s: float = -inf
     step_s: float = inf  # Since it was last reported.
     xyxy: Sequence[float] = (0, 0, 0, 0)
@@ -54,13 +69,13 @@ class Witness:
 
 @dataclass(eq=False, slots=True)
 class Figure:
-    id: int
+    identity: Identity
     time_s: float
     motion: Floats
     spread: Floats
     views: dict[str, Witness] = field(default_factory=dict)  # So never two of one camera.
     sightings: int = 0
-    clothes: Floats = field(default_factory=lambda: NO_CLOTHES)
+    lately: dict[str, Floats] = field(default_factory=dict)  # Their outfit, in each camera.
     path: deque[Step] = field(default_factory=lambda: deque(maxlen=PATH_STEPS))
     lead: Witness | None = None
     down: bool = False  # Reported in a posture, and not yet seen up.
@@ -72,7 +87,7 @@ class Figure:
 
     @property
     def standing(self) -> tuple[bool, bool, int, int]:
-        return self.down, self.lead is not None, self.sightings, -self.id
+        return self.down, self.lead is not None, self.identity.looks, self.sightings
 
     def admit(self, witness: Witness, time_s: float) -> None:
         if witness.figure is not self:
@@ -89,20 +104,14 @@ class Figure:
     def absorb(self, other: "Figure") -> None:
         for rank, view in enumerate(list(other.views.values())):
             self.admit(view, self.time_s)
-            view.former_id = 0 if rank else other.id
+            view.former = None if rank else other.identity
         self.sightings += other.sightings
-        self.dress(other.clothes)
+        self.lately = other.lately | self.lately
 
     def belongs_to(self, witness: Witness) -> bool:
         """Whether the person goes with this view, should it part from the rest."""
         first = max(self.views.values(), key=lambda v: (v is self.lead, v.down, -v.joined_s))
         return witness is first and (len(self.views) == 2 or first is self.lead or first.down)
-
-    def dress(self, clothes: Floats) -> None:
-        if len(clothes) == len(self.clothes):
-            clothes = clothes * (1 - CLOTHES_MEMORY) + self.clothes * CLOTHES_MEMORY
-        if length := float(clothes @ clothes) ** 0.5:
-            self.clothes = clothes / length
 
     def tread(self, x_m: float, y_m: float) -> None:
         """The path stops while they are down, and so keeps the way that they came."""
@@ -111,6 +120,12 @@ class Figure:
 
     def fresh_views(self, time_s: float) -> list[Witness]:
         return [view for view in self.views.values() if view.time_s > time_s - FRESH_S]
+
+
+def blended(known: Floats | None, outfit: Floats, share: float) -> Floats:
+    """Of unit length."""
+    mean = outfit if known is None else known * (1 - share) + outfit * share
+    return mean / float(mean @ mean) ** 0.5
 
 
 def place_at(steps: deque[Step], time_s: float) -> complex | None:

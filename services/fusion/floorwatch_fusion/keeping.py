@@ -5,17 +5,19 @@ import numpy as np
 from floorwatch_common.v1.fusion_pb2 import KeptArea, KeptPerson
 from floorwatch_fusion import motion
 from floorwatch_fusion.area import Area
-from floorwatch_fusion.figures import Figure, Witness
+from floorwatch_fusion.figures import Figure, Identity, Witness
 
 UNSURE = (0.25, 0, 0, 0.25)  # A covariance, in square metres.
 
 
 def kept(area: Area, next_person_id: int) -> bytes:
-    message = KeptArea(next_person_id=next_person_id, offsets_s=area.clocks.offsets_s)
+    message = KeptArea(next_person_id=next_person_id, offsets_s=area.alignment.offsets_s)
     for figure in area.crowd.figures:
-        person = message.people.add(id=figure.id, time_s=figure.time_s, down=figure.down)
+        person = message.people.add(id=figure.identity.id, time_s=figure.time_s, down=figure.down)
         person.motion.extend(figure.motion.tolist())
-        person.clothes = figure.clothes.astype(np.float16).tobytes()
+        person.looks = figure.identity.looks
+        for camera_id, outfit in figure.identity.outfits.items():
+            person.outfits[camera_id] = (255 * outfit).round().astype(np.uint8).tobytes()
         for view in figure.views.values():
             track = person.tracks.add(camera_id=view.camera_id, lead=view is figure.lead)
             (track.track_id, track.born_s), track.joined_s = view.name, view.joined_s
@@ -26,7 +28,7 @@ def kept(area: Area, next_person_id: int) -> bytes:
 def restore(area: Area, data: bytes) -> int:
     """Fills an empty area. Gives the number that the next new person would have had."""
     message = KeptArea.FromString(data)
-    area.clocks.resume(message.offsets_s)
+    area.alignment.resume(message.offsets_s)
     for person in message.people:
         area.crowd.figures.put(_figure(area, person), *person.motion[:2])
     return message.next_person_id
@@ -35,8 +37,9 @@ def restore(area: Area, data: bytes) -> int:
 def _figure(area: Area, person: KeptPerson) -> Figure:
     place = (*person.motion[:2], *UNSURE)
     spread = motion.started(place)[1]
-    figure = Figure(person.id, person.time_s, np.array(person.motion), spread, sightings=2)
-    figure.clothes = np.frombuffer(person.clothes, np.float16).astype(np.float32)
+    outfits = {key: np.frombuffer(row, np.uint8) / 255 for key, row in person.outfits.items()}
+    identity = Identity(person.id, outfits, person.looks, (person.time_s, place[0], place[1]))
+    figure = Figure(identity, person.time_s, np.array(person.motion), spread, sightings=2)
     figure.down = person.down
     for track in person.tracks:
         if track.camera_id in area.cameras:

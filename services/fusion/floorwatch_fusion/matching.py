@@ -13,14 +13,16 @@ from floorwatch_fusion.motion import predicted
 from floorwatch_fusion.sightings import Sightings, inverse
 
 STRANGERS_PER_M2 = 0.005  # Raise it and views must agree more closely to be one person.
-TAILS = 8.0  # Student's degrees of freedom. Raise it and one bad box makes a new person.
-SAME_CLOTHES, CLOTHES_WEIGHT, CLOTHES_ODDS = 0.9, 20.0, (-2.5, 1.5)  # The first is a cosine.
+TAILS = 4.0  # Student's degrees of freedom. Raise it and one bad box makes a new person.
+# Cosines at which clothes say nothing, as this camera saw them and as another did.
+EVEN_HERE, EVEN_ELSEWHERE = 0.82, 0.6
+CLOTHES_WEIGHT, CLOTHES_ODDS = 20.0, (-3.0, 2.0)
 LOYALTY = 2.5  # For the person whom a track already follows. Raise it and errors last longer.
 LOYALTY_WHEN_DOWN = 9.0  # A second identity would be a second incident.
 ALONE = 1.0  # For a track that no other view can check.
 GLIMPSED = -3.0  # For someone seen once, who may be nobody.
 BOTH_DOWN, UPRIGHT_FOR_DOWN = 2.0, -12.0
-UNSEEN_PER_S = -1.0
+UNSEEN_PER_S = -3.0
 NEVER = -1e3
 LATE_S = 1.0  # A view later than this is compared with where people were then.
 SHARED_PAST_S, SHARED_PAST_M = 1.0, 1.0  # Two who are one were this near, this long ago.
@@ -64,7 +66,7 @@ def sighting_odds(
     checked, *theirs = _as_others_see(expected, [(witnesses[r], c) for r, c in own], time_s)
     xy_m[checked], doubt[checked] = theirs
     odds = nearness(seen.xy_m, seen.doubt, xy_m, doubt) + expected.existence
-    odds += likeness(seen.clothes, clothes_of(figures, seen.clothes.shape[1]))
+    odds += _likeness(seen, witnesses[0].camera_id, figures)
     down = np.array([figure.down for figure in figures])
     lying, upright = seen.sights == SIGHT_LYING, seen.sights == SIGHT_UPRIGHT
     postures = np.outer(BOTH_DOWN * lying + UPRIGHT_FOR_DOWN * upright, down)
@@ -82,13 +84,12 @@ def sighting_odds(
 
 def figure_odds(rows: NDArray[np.int_], expected: Expected) -> Floats:
     """Some of the people against all of them: whether two are really one."""
-    motion, spread, figures = expected.motion, expected.spread, expected.figures
+    motion, spread = expected.motion, expected.spread
     places = motion[:, :2], spread[:, :2, :2] + 0.02 * np.eye(2)
     speeds = motion[:, 2:], spread[:, 2:, 2:]
     odds = nearness(places[0][rows], places[1][rows], *places) + expected.existence
     odds += nearness(speeds[0][rows], speeds[1][rows], *speeds).clip(max=-1.8) + 2.3
-    clothes = clothes_of(figures, max(len(figure.clothes) for figure in figures))
-    return np.asarray(odds + likeness(clothes[rows], clothes))
+    return np.asarray(odds)
 
 
 def may_merge(one: Figure, other: Figure, time_s: float) -> bool:
@@ -114,16 +115,18 @@ def nearness(
     return np.asarray(-((TAILS + 2) * np.log1p(apart / TAILS) + np.log(size)) / 2 - np.log(2 * np.pi))
 
 
-def likeness(clothes: Floats, others: Floats) -> Floats:
-    cosines = clothes @ others.T
-    odds = (CLOTHES_WEIGHT * (cosines - SAME_CLOTHES)).clip(*CLOTHES_ODDS)
-    return np.asarray(odds * np.outer(clothes.any(axis=1), others.any(axis=1)))
-
-
-def clothes_of(figures: Sequence[Figure], width: int) -> Floats:
-    unknown = np.zeros(width, np.float32)
-    rows = [figure.clothes if len(figure.clothes) == width else unknown for figure in figures]
-    return np.reshape(rows, (len(figures), width))
+def _likeness(seen: Sightings, camera_id: str, figures: Sequence[Figure]) -> Floats:
+    """Only a clear view of an outfit counts. Another camera's can only count against."""
+    unknown = np.zeros(seen.outfits.shape[1], np.float32)
+    identities = [figure.identity for figure in figures]
+    here = np.array([camera_id in each.outfits for each in identities], bool)
+    known = [each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities]
+    if not len(unknown) or not known:
+        return np.zeros((len(seen.outfits), len(figures)))
+    cosines = seen.outfits @ np.transpose(known)
+    odds = CLOTHES_WEIGHT * (cosines - np.where(here, EVEN_HERE, EVEN_ELSEWHERE))
+    odds = odds.clip(CLOTHES_ODDS[0], CLOTHES_ODDS[1] * here)
+    return np.asarray(odds * np.outer(seen.quality * seen.outfits.any(axis=1), np.any(known, axis=1)))
 
 
 def _as_others_see(

@@ -10,7 +10,7 @@ from floorwatch_fusion.sightings import inverse
 SPEED_MPS = 0.9  # The spread of people's speeds, along each axis.
 STEADY_S = 5.0  # How long they keep a speed. Lower it and turns are followed sooner, but noisily.
 # How far a speed may change in that time: at rest, and for each metre a second, up to a limit.
-AT_REST_MPS, AGILITY, BRISK_MPS = 0.4, 0.6, 1.3
+AT_REST_MPS, AGILITY, BRISK_MPS = 0.2, 0.6, 1.3
 WANDER_M2_PER_S = 0.005
 PLACE, SPEED, DRIFT = (np.kron(np.eye(4)[n].reshape(2, 2), np.eye(2)) for n in (0, 3, 1))
 

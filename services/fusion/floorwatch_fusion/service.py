@@ -38,7 +38,7 @@ class Fusion(Service):
     def clock_offsets_s(self) -> dict[str, float]:
         """How far each calibrated camera's clock runs ahead of those that it overlaps."""
         areas = self._areas
-        return {key: areas[name].clocks.offsets_s[key] for key, name in self._area_names.items()}
+        return {key: areas[name].alignment.offsets_s[key] for key, name in self._area_names.items()}
 
     def handle(self, message: Tracks | SiteDocument) -> Iterable[People]:
         if isinstance(message, SiteDocument):

@@ -34,7 +34,7 @@ class Sightings:
     doubt: Floats  # 2x2 covariances, in square metres.
     quality: Floats
     sights: NDArray[np.int_]
-    clothes: Floats  # Of unit length, or zeros; no columns if none are known.
+    outfits: Floats  # Of unit length, or zeros; no columns if none are known.
     tops_px: Floats
 
 
@@ -66,8 +66,8 @@ def sightings(tracks: Tracks, projection: Projection, down: Flags, clothed: bool
     size = np.minimum(np.maximum(width, height) / CLEAR_PX, 1)
     quality = size * whole * _side_on(xy_m, projection) * (1 - tracks.darkness)
     doubt += spread[:, None, None] * np.eye(2)
-    clothes = np.frombuffer(tracks.clothes if clothed else b"", np.uint8).reshape(len(xyxy), -1) / np.float32(255)
-    return Sightings(xyxy, xy_m, doubt, quality, sights, clothes, tops_px)
+    outfits = np.frombuffer(tracks.outfits if clothed else b"", np.uint8).reshape(len(xyxy), -1) / np.float32(255)
+    return Sightings(xyxy, xy_m, doubt, quality, sights, outfits, tops_px)
 
 
 def inverse(doubt: Floats) -> Floats:

@@ -1,7 +1,8 @@
-"""Finds how far each camera's clock runs ahead, from people whom two cameras see walking.
+"""Finds how cameras differ in time and place, from people whom two of them see.
 
 A clock that is ahead shows everyone a little behind themselves, whichever way they walk. A
 calibration that is out shows them all to one side. A regression tells the two apart.
+Places and velocities are complex numbers: x + iy.
 """
 
 from collections import defaultdict
@@ -12,17 +13,17 @@ from floorwatch_fusion.figures import Witness, place_at
 
 EVERY_S = 0.5  # For each track.
 AGO_S, STRIDE_S = 1.3, 0.4  # The moment compared, and the time each side of it that gives speed.
-MIN_SPEED_MPS, MAX_SPEED_MPS = 0.4, 3.0
-MAX_APART_M = 2.0
-MAX_OFFSET_S = 1.0
+MIN_SPEED_MPS, MAX_SPEED_MPS = 0.4, 3.0  # Slower than this is noise, and counts as standing.
+MAX_APART_M = 1.5
+MAX_OFFSET_S, MAX_SHIFT_M = 1.0, 0.5
 MEMORY = 600  # Comparisons. Lower it and a clock that is reset is followed sooner, but noisily.
 STILL = 2.0  # This many imagined comparisons show no sideways error, while all walk one way.
-TRUST = 0.2  # The weight of a clock's own word, as square metres a second squared.
+CLOCK_TRUST, PLACE_TRUST = 0.2, 4.0  # The weight of a camera's own word.
 
 
 @dataclass(slots=True)
 class Comparisons:
-    """Sums for: gap = sideways error - offset * velocity."""
+    """Sums for: gap = shift - offset * velocity."""
 
     count: float = STILL
     velocity: complex = 0
@@ -47,21 +48,24 @@ class Comparisons:
         return _dot(self.velocity, self.gap) / self.count - self.products
 
 
-class Clocks:
+class Alignment:
     def __init__(self) -> None:
-        self.offsets_s: dict[str, float] = defaultdict(float)
+        self.offsets_s: dict[str, float] = defaultdict(float)  # How far ahead each clock runs.
+        self.shifts_m: dict[str, complex] = defaultdict(complex)  # How far out it puts people.
         self._presumed_s: dict[str, float] = {}
-        self._pairs: dict[str, dict[str, Comparisons]] = defaultdict(lambda: defaultdict(Comparisons))
+        self._pairs: dict[str, dict[str, Comparisons]] = defaultdict(dict)
 
     def resume(self, offsets_s: Mapping[str, float]) -> None:
         self.offsets_s.update(offsets_s)
         self._presumed_s = dict(offsets_s)
 
+    def forget(self, camera_id: str) -> None:
+        self.shifts_m.pop(camera_id, None)
+        for other_id in self._pairs.pop(camera_id, {}):
+            del self._pairs[other_id][camera_id]
+
     def compare(self, own: Witness, other: Witness) -> None:
         """Two cameras' tracks of one person."""
-        own.timed_s = own.time_s
-        if not own.trail:
-            return
         ahead_s = self.offsets_s[own.camera_id] - self.offsets_s[other.camera_id]
         stamp_s = own.trail[-1][0] - AGO_S
         ours = _passing(own, stamp_s)
@@ -69,27 +73,37 @@ class Clocks:
         if not ours or not theirs:
             return
         gap, velocity = ours[0] - theirs[0], (ours[1] + theirs[1]) / 2
-        alike = abs(ours[1] - theirs[1]) < abs(velocity) and abs(gap) < MAX_APART_M
-        if alike and MIN_SPEED_MPS < abs(velocity) < MAX_SPEED_MPS:
+        alike = abs(ours[1] - theirs[1]) < max(abs(velocity), MIN_SPEED_MPS)
+        if alike and abs(gap) < MAX_APART_M and abs(velocity) < MAX_SPEED_MPS:
+            velocity *= abs(velocity) > MIN_SPEED_MPS
             gap -= ahead_s * velocity  # As the cameras' own clocks have it.
-            self._pairs[own.camera_id][other.camera_id].add(velocity, gap)
-            self._pairs[other.camera_id][own.camera_id].add(velocity, -gap)
+            self._pair(own, other).add(velocity, gap)
+            self._pair(other, own).add(velocity, -gap)
 
     def settle(self, camera_id: str) -> None:
-        """Move one camera's offset to where its neighbours put it."""
-        weight, total_s = TRUST, TRUST * self._presumed_s.get(camera_id, 0)
+        """Move one camera to where its neighbours put it."""
+        weight, total_s = CLOCK_TRUST, CLOCK_TRUST * self._presumed_s.get(camera_id, 0)
+        count, total_m = PLACE_TRUST, 0j
         for other_id, pair in self._pairs[camera_id].items():
             weight += pair.weight
             total_s += pair.weight * self.offsets_s[other_id] + pair.weighted_offset_s
+            ahead_s = self.offsets_s[camera_id] - self.offsets_s[other_id]
+            count += pair.count
+            total_m += pair.count * self.shifts_m[other_id] + pair.gap + ahead_s * pair.velocity
         self.offsets_s[camera_id] = min(max(total_s / weight, -MAX_OFFSET_S), MAX_OFFSET_S)
+        self.shifts_m[camera_id] = total_m / max(count, abs(total_m) / MAX_SHIFT_M)
+
+    def _pair(self, own: Witness, other: Witness) -> Comparisons:
+        return self._pairs[own.camera_id].setdefault(other.camera_id, Comparisons())
 
 
 def _passing(witness: Witness, stamp_s: float) -> tuple[complex, complex] | None:
     """Place and velocity."""
-    before, now, after = (place_at(witness.trail, stamp_s + n * STRIDE_S) for n in (-1, 0, 1))
-    if before is None or now is None or after is None:
+    before = place_at(witness.trail, stamp_s - STRIDE_S)
+    after = place_at(witness.trail, stamp_s + STRIDE_S)
+    if before is None or after is None:
         return None
-    return (before + now + after) / 3, (after - before) / (2 * STRIDE_S)
+    return (before + after) / 2, (after - before) / (2 * STRIDE_S)
 
 
 def _dot(a: complex, b: complex) -> float:
