@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 
-import numpy as np
-
+from floorwatch_common.geometry import boxes, iou
 from floorwatch_common.v1 import track_pb2
+from floorwatch_common.v1.observation_pb2 import Observation
 from floorwatch_common.v1.track_pb2 import Sight
 from floorwatch_tracker.track import Track
 
 SURE = 0.8
 DROPPED = 0.1  # Of their length, since the last look, which may then be out of date.
+SAME_BOX = 0.7
 
 
 def sight(track: Track) -> Sight:
@@ -26,5 +27,16 @@ def sight(track: Track) -> Sight:
     return track_pb2.SIGHT_UNSPECIFIED
 
 
-def clothes(tracks: Collection[Track]) -> bytes:
-    return (255 * np.array([track.clothes for track in tracks])).round().astype(np.uint8).tobytes()
+def outfits(tracks: Collection[Track], seen: Observation) -> bytes:
+    """A row for each track: what this step showed of its clothes, if it stands, or else zeros."""
+    found = {posture.track_id: posture.outfit for posture in seen.postures if posture.xyxy}
+    if seen.detected.outfits:
+        xyxy = boxes(seen.detected.xyxy) * (seen.aspect, 1, seen.aspect, 1)
+        for track in tracks:
+            if (overlaps := iou(track.xyxy[None], xyxy)[0]).max() > SAME_BOX:
+                found[track.id] = seen.detected.outfits[int(overlaps.argmax())]
+    unknown = bytes(max(map(len, found.values()), default=0))
+    return b"".join(
+        found.get(track.id, unknown) if sight(track) == track_pb2.SIGHT_UPRIGHT else unknown
+        for track in tracks
+    )
