@@ -59,7 +59,9 @@ ALARM = ("warning", "critical")
 CHECKS: dict[stories.Story, dict[str, Callable[[Outcome], bool]]] = {
     stories.falls_and_stirs: {
         "fall": lambda o: o.after("falls", -1, 3, type=FELL, severity=ALARM),
-        "critical when down 30 s, no sooner": lambda o: o.after("falls", 28, 33, severity="critical"),
+        "critical when down 30 s, no sooner": lambda o: o.after(
+            "falls", 28, 33, severity="critical"
+        ),
     },
     stories.faints_and_lies_still: {
         "slow collapse": lambda o: o.after("faints", -2, 3, type=FELL, severity=ALARM),

@@ -31,7 +31,9 @@ def examples(folder: Path, random: Generator) -> Iterator[Example]:
                 yield from [Example(photo, known, xyxy, labels)] * 2
         centres = random.uniform(0.1, 0.9, (CROPS_A_PHOTO, 2)) * photo.shape[1::-1]
         halves = np.exp(random.uniform(2.6, 4.9, (CROPS_A_PHOTO, 2)))
-        places = np.vstack([things[:8], things[:4], np.hstack([centres - halves, centres + halves])])
+        places = np.vstack(
+            [things[:8], things[:4], np.hstack([centres - halves, centres + halves])]
+        )
         for xyxy in places[~intersection(places, people).any(axis=1)][:CROPS_A_PHOTO]:
             yield Example(photo, known, xyxy, NOBODY)
 

@@ -17,6 +17,7 @@ class Kind(IntEnum):
     SOFA = 2
     BENCH = 3
     CHAIR = 4
+    FIGURE = 5  # A toy, a bird or the like: what a detector may take a lying person for.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Carries each track's box from one step to the next by optical flow."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +14,12 @@ CROP_SCALE = 1.8
 GRID = 9
 POINTS = (np.mgrid[:GRID, :GRID].reshape(2, -1).T[:, ::-1] + 0.5) / GRID  # Across the box.
 MIN_POINTS = 3
+MAX_ROUND_TRIP_PX = 1.5
+LUCAS_KANADE: dict[str, Any] = {
+    "winSize": (7, 7),
+    "maxLevel": 3,
+    "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
+}
 WHOLE_BODY_SHARE = 0.3  # Of a box changed, at which all of the body is on the move, not a limb.
 
 
@@ -45,18 +52,7 @@ def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
     crop = Crop.around(xyxy, CROP_SCALE)
     box = crop.from_picture(xyxy) * SIDE_PX
     starts = (box[:2] + POINTS[rows] * (box[2:] - box[:2])).astype(np.float32)
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(
-        crop.of(last, SIDE_PX),
-        crop.of(now, SIDE_PX),
-        starts,
-        starts.copy(),
-        winSize=(9, 9),
-        maxLevel=2,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
-    )
-    kept = found.ravel() > 0
-    if kept.sum() < MIN_POINTS:
-        return Flow(share)
+    ends, kept = _followed(crop.of(last, SIDE_PX), crop.of(now, SIDE_PX), starts)
     steps = (ends - starts)[kept].astype(float) * crop.side / SIDE_PX
     steps_xy = np.zeros_like(POINTS)
     steps_xy[rows[kept]] = steps
@@ -66,3 +62,15 @@ def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
     sway = upper[len(upper) // 2] if len(upper) else 0
     shift_xy = middle * min(1, share / WHOLE_BODY_SHARE)
     return Flow(share, shift_xy, distance, middle[1], sway, steps_xy)
+
+
+def _followed(last: Picture, now: Picture, starts: Floats) -> tuple[Floats, Floats]:
+    """Where points went, and which to trust: those that lead back, or at least the best third.
+
+    In a fast fall many points lie on floor that the body then covers, and those lead anywhere.
+    """
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(last, now, starts, starts.copy(), **LUCAS_KANADE)
+    returns, _, _ = cv2.calcOpticalFlowPyrLK(now, last, ends, ends.copy(), **LUCAS_KANADE)
+    errors = np.hypot(*(returns - starts).T) + SIDE_PX * (found.ravel() == 0)
+    worst = np.sort(errors)[max(MIN_POINTS - 1, len(errors) // 3)]
+    return np.asarray(ends, np.float32), errors <= max(MAX_ROUND_TRIP_PX, worst)

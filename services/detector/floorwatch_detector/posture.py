@@ -30,7 +30,9 @@ class Postures:
         self._dino = dino
         self._heads = {name: heads[name].astype(np.float32) for name in heads}
 
-    def glance(self, picture: Picture, xyxy: Floats, others_xyxy: Floats, length_px: float = 0) -> Glance:
+    def glance(
+        self, picture: Picture, xyxy: Floats, others_xyxy: Floats, length_px: float = 0
+    ) -> Glance:
         """Read the person in `xyxy`, leaving out what belongs to other people's boxes."""
         crop = Crop.around(xyxy, CROP_SCALE, length_px)
         tokens = self._dino(crop.of(picture, SIDE_PX)[None])[0][0]

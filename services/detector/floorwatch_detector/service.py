@@ -25,7 +25,6 @@ MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
 DIM_LEVEL, MAX_GAIN = 70, 4  # Darker pictures are brightened towards this mean.
-WHOLE = np.array([[0.0, 0, 1, 1]])
 
 # The lag, in seconds behind the camera, past which each kind of look is put off.
 PATIENCE_S = {
@@ -103,12 +102,16 @@ class Detector(Service):
         xyxy, last = boxes(self._attention.xyxy), self._grey
         if change.camera_motion is not None:
             step.observation.camera_motion.extend(change.camera_motion.ravel())
-            xyxy = cv2.transform(xyxy.reshape(1, -1, 2), change.camera_motion) if len(xyxy) else xyxy
+            xyxy = (
+                cv2.transform(xyxy.reshape(1, -1, 2), change.camera_motion) if len(xyxy) else xyxy
+            )
             in_pixels = change.camera_motion * step.scale[:2, None] / (*step.scale[:2], 1)
             last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
         displaced, before, self._flows = step.observation.displaced, self._flows, {}
         per_second = 1 / (step.observation.time_s - self._last_s) / len(grey)
-        for track_id, box in zip(self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True):
+        for track_id, box in zip(
+            self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True
+        ):
             moved = self._flows[track_id] = flow(last, grey, change.mask, box)
             step.tracks[track_id] = _kept_in(box + np.tile(moved.shift_xy, 2), step.scale)
             displaced.ids.append(track_id)
@@ -152,7 +155,7 @@ class Detector(Service):
         if time_s >= self._sweep_s:
             self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
         if self._sweep_turns:
-            yield seen.URGENCY_SWEEP, lambda: step.search(WHOLE * step.scale, self._sweep_turns.pop(0))
+            yield seen.URGENCY_SWEEP, lambda: step.sweep(self._sweep_turns.pop(0))
 
     def _serve(self, time_s: float, jobs: list[Job]) -> None:
         """Most urgent first. A look that is shed is asked for again at the next step."""

@@ -16,6 +16,8 @@ REST_KINDS = (Kind.BED, Kind.SOFA, Kind.BENCH)
 MIN_FURNITURE_SCORE = 0.6
 MIN_PERSON_SCORE = 0.4
 SURE_SCORE = 0.9
+MIN_FIGURE_SCORE = 0.5
+SURE_BODY = 0.97  # By the outline head alone, of something that has never moved.
 WORTH_A_POSE = 0.4
 NO_BOXES = np.empty((0, 4))
 SHADOW_REACH = 0.6  # Of a body's length.
@@ -67,7 +69,7 @@ class Step:
         found = search(self._models.teacher, self._picture, part, turns)
         if turns:  # A turn is for those who lie: what is upright in the picture is wrong here.
             wide = found.xyxy[:, 2] - found.xyxy[:, 0] > 0.7 * (found.xyxy[:, 3] - found.xyxy[:, 1])
-            found = found[wide & (found.kinds == Kind.PERSON)]
+            found = found[wide & np.isin(found.kinds, (Kind.PERSON, Kind.FIGURE))]
         self._searched.append((turns, part))
         self._found.append(found)
         return found
@@ -78,9 +80,21 @@ class Step:
             if _someone_at(xyxy, self.search(xyxy, turns)):
                 return
 
+    def sweep(self, turns: int) -> None:
+        """Search the whole picture. The outline head judges what may be a body lying there."""
+        found = self.search(np.array([[0, 0, *self.scale[:2]]]), turns)
+        doubtful = (found.kinds == Kind.PERSON) & (found.scores < SURE_SCORE)
+        figures = found[
+            (doubtful | (found.kinds == Kind.FIGURE)) & (found.scores > MIN_FIGURE_SCORE)
+        ]
+        for xyxy in figures.xyxy[~intersection(figures.xyxy, self._boxes()).any(axis=1)]:
+            glance = self._models.postures.glance(self._picture, xyxy, NO_BOXES)
+            if glance.scores["person"] > SURE_BODY and glance.scores["lying"] > 0.3:
+                self._add_person(xyxy)
+
     def explain(self, motion_xyxy: Floats) -> None:
         """Search where something moved. The outline head sees some whom the teacher misses."""
-        tracks = np.reshape(list(self.tracks.values()), (-1, 4))
+        tracks = self._boxes()
         glance = self._models.postures.glance(self._picture, motion_xyxy[0], NO_BOXES)
         body = glance.xyxy if glance.scores["person"] > SURE_SCORE else None
         known = body is not None and (share_inside(body[None], grown(tracks, 0.1)) > 0.7).any()
@@ -89,8 +103,7 @@ class Step:
             return  # A shadow, or a limb.
         found = self.search(motion_xyxy)
         if body is not None and not known and not _someone_at(body[None], found):
-            person = Detections(body[None], np.array([SURE_SCORE]), np.array([Kind.PERSON]))
-            self._found[-1] = Detections.joined([self._found[-1], person])
+            self._add_person(body)
 
     def finished(self) -> Observation:
         if self._found:
@@ -100,6 +113,13 @@ class Step:
             xyv = poses[row] / (*self.scale[:2], 1)
             self.observation.poses.add(track_id=ids[row], xyv=xyv.ravel())
         return self.observation
+
+    def _boxes(self) -> Floats:
+        return np.reshape(list(self.tracks.values()), (-1, 4))
+
+    def _add_person(self, xyxy: Floats) -> None:
+        person = Detections(xyxy[None], np.array([SURE_SCORE]), np.array([Kind.PERSON]))
+        self._found[-1] = Detections.joined([self._found[-1], person])
 
     def _report(self, found: Detections) -> None:
         people = found[(found.kinds == Kind.PERSON) & (found.scores >= MIN_PERSON_SCORE)]

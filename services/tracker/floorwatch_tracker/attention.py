@@ -28,7 +28,12 @@ def looks(track: Track) -> Iterator[Look]:
     elif not track.readings:
         urgency = seen.URGENCY_NEW_MOTION
     if track.now_s - track.read_s >= _read_every_s(track, dropping):
-        yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSTURE, urgency=urgency, length=0.8 * track.stature)
+        yield Look(
+            track_id=track.id,
+            kind=seen.LOOK_KIND_POSTURE,
+            urgency=urgency,
+            length=0.8 * track.stature,
+        )
     if _may_clutch(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_HANDS, urgency=seen.URGENCY_ROUTINE)
     if _needs_search(track):
@@ -40,24 +45,28 @@ def looks(track: Track) -> Iterator[Look]:
 def _is_dropping(track: Track) -> bool:
     if track.holds_any(LANDINGS):
         return False
-    if BEHAVIOUR_DOWN in track.holds:
-        return track.sunk_over(0.45) > 0.15
-    last = track.readings[-1].posture if track.readings else None
-    if last and last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
+    if track.sunk_over(0.45) > (0.15 if track.holds_any(POSTURES) else 0.1):
         return True
-    upright = last is not None and last.standing > 0.8
-    return track.sunk_over(0.45) > 0.1 or (not upright and track.sunk_over(1.2) > 0.2)
+    if not track.readings or track.holds_any(POSTURES):
+        return False
+    last = track.readings[-1].posture
+    if last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
+        return True
+    return last.standing < 0.8 and track.sunk_over(1.2) > 0.2
 
 
 def _read_every_s(track: Track, dropping: bool) -> float:
-    if dropping:
+    if dropping or not track.readings:
         return DROPPING_EVERY_S
-    if track.readings and not track.readings[-1].seen and not track.holds:
-        return 0.3 if track.read_s - track.seen_s < 0.5 else STIRRING_EVERY_S
+    last = track.readings[-1]
+    if not last.seen and not track.holds:
+        return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
+    if not track.holds and last.posture.standing < 0.3 and track.sunk_over(2.5) > 0.2:
+        return ACTIVE_EVERY_S
     if track.moved_s < track.read_s - 0.2:
-        last = track.readings[-1].posture
-        in_doubt = max(last.slumped, last.lying) > 0.2 and track.now_s - track.moved_s < 6
-        return STIRRING_EVERY_S if in_doubt and not track.holds else STILL_EVERY_S
+        in_doubt = max(last.posture.slumped, last.posture.lying, last.posture.clutching) > 0.15
+        recent = track.now_s - track.moved_s < 6 and not track.holds_any(POSTURES)
+        return STIRRING_EVERY_S if in_doubt and recent else STILL_EVERY_S
     speed = max((move.speed for move in track.moves_over(0.5)), default=0) / track.length
     return ACTIVE_EVERY_S if speed > 0.15 else STIRRING_EVERY_S
 

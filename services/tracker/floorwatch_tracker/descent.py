@@ -6,9 +6,8 @@ from math import inf
 import numpy as np
 
 from floorwatch_common.geometry import Floats
-from floorwatch_tracker.track import Track, since
+from floorwatch_tracker.track import EDGE, Track, since
 
-WINDOW_S = 4.5  # The slowest collapse, and a moment to see how it ended.
 PEAK_S = 0.4  # Speeds are averaged over this long, since one step's flow is noisy.
 RESTING_BELOW = 0.1  # Heights a second.
 
@@ -22,6 +21,7 @@ class Descent:
     sinking: float  # The peak down the picture.
     paused_s: float  # Time spent at rest on the way.
     from_standing: float  # How surely they stood just before.
+    feet_in_view: bool  # If not, walking out under the camera looks the same.
 
     @property
     def took_s(self) -> float:
@@ -31,9 +31,9 @@ class Descent:
         return f"dropped {min(self.drop, 1):.1f} of their height in {self.took_s:.1f} s"
 
 
-def descent(track: Track, until_s: float = inf) -> Descent | None:
+def descent(track: Track, window_s: float, until_s: float = inf) -> Descent | None:
     """The way down to where they are now, or were then, from the highest that they had been."""
-    since_s = max(min(until_s, track.now_s) - WINDOW_S, track.up_s)
+    since_s = max(min(until_s, track.now_s) - window_s, track.up_s)
     moves = [move for move in since(track.moves, since_s) if move.time_s <= until_s]
     if len(moves) < 2:
         return None
@@ -47,7 +47,7 @@ def descent(track: Track, until_s: float = inf) -> Descent | None:
         return None
     start = int(np.flatnonzero(above >= 0.85 * drop)[-1])
     end = start + int(np.argmax(above[start:] <= 0.15 * drop))
-    during = slice(start + 1, end + 1)
+    during = slice(start + 1, max(end + 1, len(moves) - 3))
     before = [r for r in track.readings if -2 < r.time_s - times_s[start] < 0.2 and r.seen]
     return Descent(
         drop,
@@ -57,6 +57,7 @@ def descent(track: Track, until_s: float = inf) -> Descent | None:
         _peak(sinkings, steps_s, start) / track.stature,
         steps_s[during][speeds[during] < RESTING_BELOW * track.stature].sum(),
         max((reading.posture.standing for reading in before), default=0),
+        bottoms[start] < 1 - EDGE,
     )
 
 

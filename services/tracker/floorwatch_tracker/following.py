@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from floorwatch_common.geometry import Floats, area, boxes, intersection, iou, share_inside
+from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker.identities import Identities, Settings
@@ -12,7 +12,7 @@ SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, dupl
 CROWDED_SHARE = 0.15  # Of a box that another covers.
 UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is there.
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
-SAME_CLOTHES = 0.85  # Cosine.
+REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
@@ -39,6 +39,7 @@ class Following:
             self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
+        self._find_helpers()
         ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
         self.identities.drop(ended)
         for track_id in ended:
@@ -49,8 +50,7 @@ class Following:
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
-                pinned = track.holds_any(LANDINGS) or (crowded[row] and track.holds_any(POSTURES))
-                if pinned and not camera_moved:
+                if crowded[row] and track.holds_any(POSTURES) and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
@@ -82,6 +82,9 @@ class Following:
         clothes = np.reshape(detected.appearance, (len(scores), -1))
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
         free = np.ones(len(scores), bool)
+        if detected.turned_xyxy:  # A turned picture shows parts of people who are plain to see.
+            plain = [track.xyxy for track in self.tracks.values() if not track.lost]
+            free &= ~intersection(xyxy, np.reshape(plain, (-1, 4))).any(axis=1)
         for track in down:
             free &= ~self._claims(track, xyxy, scores, clothes)
         rows = np.flatnonzero(free)
@@ -110,15 +113,22 @@ class Following:
 
     def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
         for other in self.tracks.values():
-            shared = _shared(xyxy, other.xyxy)
-            both_sure = score >= SURE_SCORE and other.detected_s == self._now_s
-            if shared > (0.85 if both_sure else 0.3):  # A second box on one person.
+            if _is_part_of(other, xyxy, score):
                 self.identities.drop([track_id])
+                if not other.crowded and other.detected_s < self._now_s:
+                    self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
                 return
         now_s = self._now_s
         track = Track(track_id, now_s, xyxy, self._scale[0], clothes, *[now_s] * 5)
         track.stature = track.length
         self.tracks[track_id] = track
+
+    def _find_helpers(self) -> None:
+        down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
+        xyxy = np.reshape([track.xyxy for track in down], (-1, 4))
+        for track in self.tracks.values():
+            near = bool(down) and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
+            track.attending = bool(near) and BEHAVIOUR_DOWN not in track.holds
 
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track):
@@ -138,7 +148,8 @@ class Following:
         return any(
             other.id < track.id
             and _shared(track.xyxy, other.xyxy) > (0.8 if track.apart else 0.4)
-            and track.searched_s - min(track.detected_s, other.detected_s) > (3 if track.apart else 0)
+            and track.searched_s - min(track.detected_s, other.detected_s)
+            > (3 if track.apart else 0)
             and (not track.holds or bool(other.holds))
             for other in self.tracks.values()
         )
@@ -151,6 +162,19 @@ class Following:
             track.xyxy = xyxy
             track.stature = max(track.stature, 0.9 * track.length)
             self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:
+    """Whether a new box is a second one on this person, or on a limb of theirs."""
+    if score >= SURE_SCORE and track.detected_s == track.now_s:
+        return _shared(xyxy, track.xyxy) > 0.85
+    if score >= SURE_SCORE and area(xyxy) > 0.4 * area(track.xyxy):
+        return _shared(xyxy, track.xyxy) > 0.3
+    return _shared(xyxy, grown(track.xyxy, REACH)) > 0.2
+
+
+def _union(a: Floats, b: Floats) -> Floats:
+    return np.concatenate([np.minimum(a, b)[:2], np.maximum(a, b)[2:]])
 
 
 def _shared(a: Floats, b: Floats) -> float:

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
-from floorwatch_common.v1.observation_pb2 import LOOK_KIND_POSE, URGENCY_SWEEP, Attention, Observation
+from floorwatch_common.v1.observation_pb2 import (
+    LOOK_KIND_POSE,
+    URGENCY_SWEEP,
+    Attention,
+    Observation,
+)
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_tracker.attention import looks

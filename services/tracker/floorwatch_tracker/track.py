@@ -23,6 +23,7 @@ from floorwatch_common.v1.track_pb2 import (
 HISTORY = 160  # Steps: 20 s.
 STILL_BELOW = 0.012  # Of the box changed in a step. Breathing and noise stay below it.
 SEEN_ABOVE = 0.5
+EDGE = 0.02
 LANDINGS = (BEHAVIOUR_FALL, BEHAVIOUR_COLLAPSE)
 POSTURES = (*LANDINGS, BEHAVIOUR_DOWN, BEHAVIOUR_SLUMP, BEHAVIOUR_LYING_ON_SEAT)
 
@@ -54,8 +55,12 @@ class Reading:
         return self.posture.person > SEEN_ABOVE
 
     @property
-    def upright(self) -> bool:
-        return self.seen and self.posture.lying < 0.15
+    def clear(self) -> bool:
+        return self.seen and not self.crowded
+
+    @property
+    def height(self) -> float:
+        return float(self.xyxy[3] - self.xyxy[1])
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ class Track:
     holds: dict[Behaviour, Evidence] = field(default_factory=dict)
     stature: float = 0  # Their length when upright here, as far as it has been seen.
     apart: bool = False  # Has been seen clear of all other tracks, so is no double of one.
+    attending: bool = False  # Right beside someone who is down, whose body is in their crop too.
     rests_on: str = ""  # The kind of rest zone that they are in.
 
     @property
@@ -111,6 +117,16 @@ class Track:
         self.now_s, self.xyxy = move.time_s, move.xyxy
         if move.changed > STILL_BELOW:
             self.moved_s = move.time_s
+
+    @property
+    def lost(self) -> bool:
+        """The last reading showed nobody."""
+        return bool(self.readings) and not self.readings[-1].seen
+
+    @property
+    def at_side(self) -> bool:
+        """Cut by the picture's left or right edge, so perhaps on their way out."""
+        return bool(self.xyxy[0] < EDGE or self.xyxy[2] > self.aspect - EDGE)
 
     def holds_any(self, behaviours: Iterable[Behaviour]) -> bool:
         return not self.holds.keys().isdisjoint(behaviours)

@@ -11,7 +11,14 @@ BACKBONE = "model.backbone.conv_encoder.model"
 BLOCKS = (3, 4, 6, 3)
 WIDTH, HEADS, LAYERS = 256, 8, 6
 STRIDE_PX = 32
-COCO_IDS = {Kind.PERSON: 1, Kind.BED: 65, Kind.SOFA: 63, Kind.BENCH: 15, Kind.CHAIR: 62}
+COCO_IDS = {
+    Kind.PERSON: [1],
+    Kind.BED: [65],
+    Kind.SOFA: [63],
+    Kind.BENCH: [15],
+    Kind.CHAIR: [62],
+    Kind.FIGURE: [4, 5, 11, 16, 38, 88],  # Motorcycle, aeroplane, hydrant, bird, kite, teddy bear.
+}
 MIN_SCORE = 0.1
 
 
@@ -22,7 +29,8 @@ class Detr:
     def detect(self, picture: Picture) -> Detections:
         logits, centre_size = (output[0] for output in self._network(*inputs(picture)))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        scores = odds[:, list(COCO_IDS.values())] / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        scores = np.stack([odds[:, ids].sum(axis=1) for ids in COCO_IDS.values()], axis=1)
         centre, size = centre_size[:, :2], centre_size[:, 2:]
         xyxy = np.hstack([centre - size / 2, centre + size / 2]).clip(0, 1)
         xyxy *= np.tile(picture.shape[1::-1], 2)

@@ -2,10 +2,12 @@ from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean
 
+import numpy as np
+
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_CLUTCHING_CHEST, Evidence
 from floorwatch_tracker.track import Hands, Track, since
 
-SHOULDERS, WRISTS = slice(5, 7), slice(9, 11)
+SHOULDERS, WRISTS, HIPS = slice(5, 7), slice(9, 11), slice(11, 13)
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,7 @@ class ClutchingChest:
     """Someone keeps a hand pressed to their chest."""
 
     behaviour = BEHAVIOUR_CLUTCHING_CHEST
-    min_clutching: float = 0.6  # Lower it and folded arms and phones count.
+    min_clutching: float = 0.55  # Lower it and folded arms and phones count.
     min_looks: int = 3
     max_gap_s: float = 2
 
@@ -31,4 +33,13 @@ class ClutchingChest:
 
     def _latest_run(self, track: Track) -> list[Hands]:
         """Newest first, back to a look that speaks clearly against it."""
-        return list(takewhile(lambda hands: hands.clutching > 0.2, reversed(track.hands)))
+        return list(takewhile(_may_clutch, reversed(track.hands)))
+
+
+def _may_clutch(hands: Hands) -> bool:
+    """The joints overrule the close look only when both wrists are plainly somewhere else."""
+    if hands.xyv is None or hands.xyv[WRISTS, 2].min() < 0.8:
+        return hands.clutching > 0.2
+    neck, hips = hands.xyv[SHOULDERS, :2].mean(axis=0), hands.xyv[HIPS, :2].mean(axis=0)
+    nearest = np.linalg.norm(hands.xyv[WRISTS, :2] - (0.75 * neck + 0.25 * hips), axis=1).min()
+    return hands.clutching > 0.2 and bool(nearest < 0.7 * np.linalg.norm(neck - hips))

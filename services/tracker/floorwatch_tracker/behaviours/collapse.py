@@ -11,14 +11,16 @@ class Collapse:
 
     behaviour = BEHAVIOUR_COLLAPSE
     min_drop: float = 0.35  # Of their height.
-    max_took_s: float = 2.5  # Raise it and lying down on purpose counts.
+    within_s: float = 3  # From standing to lying. Raise it and lying down on purpose counts.
     max_paused_s: float = 0.3
 
     def evidence(self, track: Track) -> Evidence | None:
-        if BEHAVIOUR_FALL in track.holds or track.rests_on or not (way := descent(track)):
+        if BEHAVIOUR_FALL in track.holds or track.rests_on or track.attending:
             return None
-        at_once = way.took_s <= self.max_took_s and way.paused_s <= self.max_paused_s
-        lying = track.lying_since(way.start_s)
-        if at_once and way.drop >= self.min_drop and way.from_standing > 0.5 and lying > 0.6:
+        lying = track.lying_since(track.now_s - self.within_s)
+        if lying < 0.6 or not (way := descent(track, self.within_s + 1.5)):
+            return None
+        at_once = track.now_s - way.start_s <= self.within_s and way.paused_s <= self.max_paused_s
+        if at_once and way.drop >= self.min_drop and way.from_standing > 0.5:
             return Evidence(since_s=way.start_s, confidence=lying, because=f"{way}, with no pause")
         return None

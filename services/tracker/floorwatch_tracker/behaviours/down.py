@@ -19,6 +19,6 @@ class Down:
     def evidence(self, track: Track) -> Evidence | None:
         landed = track.holds.get(BEHAVIOUR_FALL) or track.holds.get(BEHAVIOUR_COLLAPSE)
         lying = landed.confidence if landed else track.lying_since(track.up_s)
-        if landed or (lying > self.min_lying and not track.rests_on):
+        if landed or (lying > self.min_lying and not track.rests_on and not track.attending):
             return Evidence(since_s=track.now_s, confidence=lying, because="lying on the floor")
         return None

@@ -1,7 +1,8 @@
 from dataclasses import dataclass
+from statistics import fmean
 
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_SLUMP, Evidence
-from floorwatch_tracker.track import POSTURES, Track
+from floorwatch_tracker.track import POSTURES, Track, since
 
 
 @dataclass(frozen=True)
@@ -9,17 +10,29 @@ class Slump:
     """Someone in a seat hangs forwards or sideways, and has stopped moving."""
 
     behaviour = BEHAVIOUR_SLUMP
-    min_slumped: float = 0.5
-    still_s: float = 4  # Lower it and reaching for a dropped pen counts.
+    min_slumped: float = 0.35
+    still_s: float = 5  # Lower it and reaching for a dropped pen counts.
+    sat_within_s: float = 6
 
     def evidence(self, track: Track) -> Evidence | None:
         if track.holds_any(POSTURES) or track.now_s - track.moved_s < self.still_s:
             return None
-        readings = [reading for reading in track.readings_over(self.still_s) if reading.seen]
-        if len(readings) < 2:
+        still = [
+            reading.posture for reading in since(track.readings, track.moved_s) if reading.seen
+        ]
+        if len(still) < 2 or track.attending or track.rests_on == "bed":
             return None
-        slumped = sum(reading.posture.slumped for reading in readings) / len(readings)
-        if slumped < self.min_slumped:
+        slumped = fmean(posture.slumped for posture in still)
+        sunk = fmean(max(posture.sitting, posture.standing) for posture in still) < 0.4
+        if slumped < self.min_slumped and not (sunk and self._sat_higher(track)):
             return None
         because = "hanging over in a seat, without moving"
-        return Evidence(since_s=track.moved_s, confidence=slumped, because=because)
+        return Evidence(since_s=track.moved_s, confidence=max(slumped, 0.5), because=because)
+
+    def _sat_higher(self, track: Track) -> bool:
+        return any(
+            reading.clear
+            and reading.posture.sitting > 0.6
+            and track.xyxy[1] - reading.xyxy[1] > 0.12 * reading.height
+            for reading in since(track.readings, track.moved_s - self.sat_within_s)
+        )

@@ -12,19 +12,21 @@ class Stumble:
     behaviour = BEHAVIOUR_STUMBLE
     min_drop: float = 0.25  # Of their height.
     min_speed: float = 0.7  # Heights a second. Lower it and picking something up counts.
-    max_took_s: float = 0.65
-    within_s: float = 3
+    down_within_s: float = 1
+    up_within_s: float = 1.6
 
     def evidence(self, track: Track) -> Evidence | None:
         if track.holds_any(POSTURES) or track.read_s < track.now_s:
             return None
-        readings = [reading for reading in track.readings_over(self.within_s) if reading.seen]
-        if len(readings) < 3 or readings[-1].posture.standing < 0.6:
+        readings = [reading for reading in track.readings_over(self.up_within_s) if reading.clear]
+        if len(readings) < 2 or readings[-1].posture.standing < 0.6:
             return None
-        lowest = min(readings, key=lambda reading: reading.xyxy[3] - reading.xyxy[1])
-        way = descent(track, until_s=lowest.time_s + 0.2)
-        if lowest.posture.standing > 0.3 or not way or way.from_standing < 0.5:
+        lowest = min(readings, key=lambda reading: reading.height)
+        if readings[-1].height - lowest.height < 0.8 * self.min_drop * track.stature:
             return None
-        if way.drop < self.min_drop or way.speed < self.min_speed or way.took_s > self.max_took_s:
+        way = descent(track, self.down_within_s, until_s=lowest.time_s + 0.2)
+        if not way or way.from_standing < 0.5 or lowest.posture.standing > 0.7:
+            return None
+        if way.drop < self.min_drop or way.speed < self.min_speed:
             return None
         return Evidence(since_s=way.start_s, confidence=0.6, because=f"{way}, and got straight up")

@@ -29,7 +29,7 @@ class Up:
 def _is_up(reading: Reading, fell: bool) -> bool:
     """After a fall, sitting up on the floor is not enough."""
     posture = reading.posture
-    if not reading.seen or reading.crowded:
+    if not reading.clear:
         return False
     if fell:
         return posture.standing > 0.7 or posture.sitting > 0.9
