@@ -1,8 +1,10 @@
 """Clips whose every picture shows its own number, so a test can tell which one it has."""
 
+import shutil
 import subprocess
 
 import numpy as np
+import pytest
 
 from floorwatch_common.decoder import Decoder
 from floorwatch_ingest.recording import Recording
@@ -37,6 +39,8 @@ def clip(path, options=H264, *, numbers=range(30), size_wh=(160, 96)):
 
 
 def ffmpeg(options, path, stdin=b""):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("ffmpeg must be on PATH")
     command = ["ffmpeg", "-v", "error", "-y", *options.split(), path]
     subprocess.run(command, input=stdin, check=True, cwd=path.parent)
     return path

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,6 +83,20 @@ def fetch(folder: Path | None = None) -> Path:
     except OSError as error:
         raise UserError(f"cannot write the models to {folder}: {error.strerror}") from error
     return folder
+
+
+@contextmanager
+def compiled(name: str) -> Iterator[Path | None]:
+    """Where this machine keeps a model once compiled, if it can. One process at a time has it."""
+    folder = user_cache_path("floorwatch") / "compiled" / name
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(folder / ".lock"))
+        except OSError:
+            yield None
+        else:
+            yield folder
 
 
 def _make(path: Path, make: Callable[[Path], bytes]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ from floorwatch_common.geometry import Floats
 from floorwatch_detector import cache
 from floorwatch_detector.detections import Teacher
 from floorwatch_detector.networks.detr import Detr
-from floorwatch_detector.own import OwnDetector
 from floorwatch_detector.posture import Postures
 from floorwatch_detector.runtime import Network
 
@@ -23,15 +22,10 @@ class Models:
     def __init__(
         self, folder: Path, own: site.OwnDetector | None = None, threads: int = 1, streams: int = 1
     ) -> None:
-        self._folder = folder
-        self._load = partial(Network, threads=threads, streams=streams)
+        self._folder, self._threads, self._streams = folder, threads, streams
         with ThreadPoolExecutor(1) as beside:
-            dino = beside.submit(self._load, folder / cache.DINO_FILE)
-            self.teacher: Teacher = (
-                OwnDetector(own.path, own.layout, own.person_class)
-                if own
-                else Detr(self._load(folder / cache.DETR_FILE))
-            )
+            dino = beside.submit(self._load, cache.DINO_FILE)
+            self.teacher = self._teacher(own)
         self.dino = dino.result()
         self.use_heads(np.load(cache.WEIGHTS / "posture.npz"))
 
@@ -40,4 +34,15 @@ class Models:
 
     @cached_property
     def pose(self) -> Network:
-        return self._load(self._folder / cache.POSE_FILE)
+        return self._load(cache.POSE_FILE)
+
+    def _teacher(self, own: site.OwnDetector | None) -> Teacher:
+        if own is None:
+            return Detr(self._load(cache.DETR_FILE))
+        from floorwatch_detector.own import OwnDetector  # It imports onnx, which is slow.
+
+        return OwnDetector(own.path, own.layout, own.person_class)
+
+    def _load(self, name: str) -> Network:
+        with cache.compiled(name) as compiled_dir:
+            return Network(self._folder / name, self._threads, self._streams, compiled_dir)

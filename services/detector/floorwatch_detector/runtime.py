@@ -11,11 +11,16 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # It reports usage on import othe
 
 import openvino
 
+# OpenVINO fills a table of types on first use, and deadlocks if two threads get there at once.
+_ = openvino.Tensor(openvino.Type.u8, [1]).data
+
 
 class Network:
     """One model file. Up to `streams` threads run it at once, each on `threads` cores."""
 
-    def __init__(self, path: Path, threads: int = 1, streams: int = 1) -> None:
+    def __init__(
+        self, path: Path, threads: int = 1, streams: int = 1, compiled_dir: Path | None = None
+    ) -> None:
         self._compiled = openvino.Core().compile_model(
             path,
             "CPU",
@@ -24,6 +29,7 @@ class Network:
                 "INFERENCE_NUM_THREADS": threads * streams,
                 "INFERENCE_PRECISION_HINT": "f32",
                 "ENABLE_CPU_PINNING": False,  # Or every process would pick the first core.
+                "CACHE_DIR": str(compiled_dir or ""),
             },
         )
         self._local = threading.local()

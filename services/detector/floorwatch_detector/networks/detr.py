@@ -1,11 +1,17 @@
 """DETR-R50, the teacher."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from floorwatch_common.geometry import Picture
 from floorwatch_detector.detections import Detections, Kind
-from floorwatch_detector.networks.graph import Array, Graph
 from floorwatch_detector.runtime import Network
+
+if TYPE_CHECKING:  # It imports onnx, which is slow and only needed for building.
+    from floorwatch_detector.networks.graph import Array, Graph
 
 BACKBONE = "model.backbone.conv_encoder.model"
 BLOCKS = (3, 4, 6, 3)

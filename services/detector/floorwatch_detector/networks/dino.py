@@ -1,9 +1,14 @@
 """DINOv2-small, which describes a crop and each patch of it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import cv2
 import numpy as np
 
-from floorwatch_detector.networks.graph import Graph
+if TYPE_CHECKING:  # It imports onnx, which is slow and only needed for building.
+    from floorwatch_detector.networks.graph import Graph
 
 WIDTH, HEADS, LAYERS, PATCH_PX = 384, 6, 12, 14
 GRID = 8
