@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -159,6 +160,7 @@ class Observer(Service):
                 posture.person = SURE
                 posture.xyxy.extend(self._outline(body))
                 posture.appearance.extend(_clothes(body.person))
+                posture.outfit = _outfit(body.person)
                 for name in ("standing", "sitting", "lying", "slumped"):
                     setattr(posture, name, _score(body.posture == name))
         if look.kind == seen.LOOK_KIND_HANDS:
@@ -195,6 +197,7 @@ class Observer(Service):
                 detected.xyxy.extend(self._outline(body))
                 detected.scores.append(SURE)
                 detected.appearance.extend(_clothes(body.person))
+                detected.outfits.append(_outfit(body.person))
         for piece, xyxy in self._scene.furniture_boxes(self._camera) if upright else ():
             if piece.kind in ("bed", "sofa", "bench"):
                 observation.furniture.add(kind=piece.kind, xyxy=xyxy)
@@ -257,11 +260,16 @@ def _passing_posture(joints_m: Floats, seat_m: float) -> str:
     return "sitting" if seat_m > 0.3 and shoulders_m - hips_m > 0.4 else "low"
 
 
+@lru_cache(maxsize=64)
 def _clothes(person: Person) -> Floats:
     """A histogram of the skin's colours, of unit length."""
     levels = (person.figure.colours.clip(0, 255) // 64).astype(int)
     counts = np.sqrt(np.bincount(levels @ (16, 4, 1), minlength=64))
     return np.asarray(counts / np.linalg.norm(counts))
+
+
+def _outfit(person: Person) -> bytes:
+    return (255 * _clothes(person)).round().astype(np.uint8).tobytes()
 
 
 def _score(true: bool) -> float:

@@ -1,6 +1,7 @@
 """Everyone in one area: which tracks are one person, and where that person is."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from math import inf
 
 import numpy as np
@@ -22,7 +23,7 @@ SILENT_S = 10.0  # Then a camera's last word on someone upright is dropped.
 REMEMBER_S = 60.0
 BIAS_LASTS_S = 0.4  # A track's error stays the same for about this long, so repeats add little.
 DRESSED_QUALITY = 0.55  # Lower it and a neighbour's coat is taken for theirs.
-DRESS_EVERY_S, LATELY_SHARE = 0.24, 0.35
+DRESS_EVERY_S, LATELY_SHARE = 0.2, 0.35
 
 Rows = NDArray[np.int_]
 
@@ -57,18 +58,20 @@ class Crowd:
             if left and not left.views and not (left.down and joined.down):
                 self._merge(left, joined)
         self._merge_doubles(columns, expected, time_s)
-        if time_s - self._dressed_s.get(witnesses[0].camera_id, -inf) >= DRESS_EVERY_S:
-            self._dressed_s[witnesses[0].camera_id] = time_s
-            self._recognise(witnesses, seen, nearby)
+        self._recognise(witnesses, seen, nearby)
 
     def _recognise(self, witnesses: Sequence[Witness], seen: Sightings, nearby: list[Figure]) -> None:
         camera_id, clear = witnesses[0].camera_id, seen.outfits.any(axis=1) & (seen.quality > DRESSED_QUALITY)
+        time_s = witnesses[0].time_s
+        if not clear.any() or time_s - self._dressed_s.get(camera_id, -inf) < DRESS_EVERY_S:
+            return
+        self._dressed_s[camera_id] = time_s
         figures = [each.figure for each in witnesses if each.figure]
         for row in np.flatnonzero(clear).tolist():
             lately = figures[row].lately
             lately[camera_id] = blended(lately.get(camera_id), seen.outfits[row], LATELY_SHARE)
         lost = [each for each in nearby if not each.views and each in self.figures]
-        self._recognition.review(camera_id, figures, lost)
+        self._recognition.review(camera_id, figures, lost, learners=set(compress(figures, clear)))
 
     def forget(self, time_s: float) -> None:
         """Someone who is down is expected at that spot for longer."""

@@ -15,13 +15,13 @@ from floorwatch_fusion.grid import Grid
 MAX_WALK_M = 30.0
 MAX_SPEED_MPS, SLACK_M = 2.0, 2.0
 MIX_UP_M = 6.0  # Two who are further apart than this were not mistaken for each other just now.
-SAME_CLOTHES = 0.88  # A cosine. Lower it and strangers in dark coats take each other's numbers.
+SAME_CLOTHES = 0.84  # A cosine. Lower it and strangers in dark coats take each other's numbers.
 ELSEWHERE = 0.04  # Other cameras see colours differently, so a poor likeness there counts less.
 LOYALTY = 0.04  # For someone's present number. Lower it and people in uniform swap.
 STRANGER = -0.08  # Someone who is less like their own past than this is somebody else.
-KNOWN_LOOKS = 12  # Until then a number is provisional, and looking like oneself proves nothing.
+KNOWN_LOOKS = 24  # Until then a number is provisional, and looking like oneself proves nothing.
 SENIORITY = 0.01
-LEARN_ABOVE = -0.02
+LEARN_ABOVE = 0.02
 MAX_RIVALS = 40
 NEVER = -9.0
 
@@ -32,14 +32,14 @@ class Recognition:
         self._departed: Grid[Identity] = Grid(MAX_WALK_M / 2)
 
     def part_with(self, identity: Identity) -> None:
-        if identity.looks >= KNOWN_LOOKS / 2:
+        if identity.looks >= KNOWN_LOOKS / 4:
             self._departed.put(identity, *identity.step[1:])
 
     def forget(self, before_s: float) -> None:
         for identity in [each for each in self._departed if each.step[0] < before_s]:
             self._departed.remove(identity)
 
-    def review(self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure]) -> None:
+    def review(self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure], learners: set[Figure]) -> None:
         """`seen` are in this camera's view. Anyone in trouble keeps their number."""
         figures = [each for each in seen if not each.lead and camera_id in each.lately]
         if not figures:
@@ -58,7 +58,8 @@ class Recognition:
                 self._departed.remove(figure.identity)
             if figure.identity in holders:
                 holders[figure.identity].identity = Identity(self._number())
-            if is_new or likeness[row, column] > LEARN_ABOVE or figure.identity.looks < KNOWN_LOOKS:
+            is_known = figure.identity.looks >= KNOWN_LOOKS
+            if figure in learners and (not is_known or likeness[row, column] > LEARN_ABOVE):
                 figure.identity.learn(camera_id, figure.lately[camera_id])
             figure.identity.step = figure.time_s, *figure.motion[:2].tolist()
 

@@ -40,7 +40,9 @@ class Following:
         if seen.HasField("detected"):
             self._detect(seen.detected)
         self._find_helpers()
-        ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
+        self.end([track.id for track in self.tracks.values() if self._has_ended(track)])
+
+    def end(self, ended: list[int]) -> None:
         self.identities.drop(ended)
         for track_id in ended:
             del self.tracks[track_id]

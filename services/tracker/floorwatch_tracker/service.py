@@ -12,11 +12,13 @@ from floorwatch_common.v1.observation_pb2 import (
 )
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
+from floorwatch_tracker import company
 from floorwatch_tracker.attention import looks
 from floorwatch_tracker.behaviours import judge
 from floorwatch_tracker.following import Following
 from floorwatch_tracker.rests import Rests
-from floorwatch_tracker.sights import clothes, sight
+from floorwatch_tracker.sights import describe
+from floorwatch_tracker.track import Track
 
 
 class Tracker(Service):
@@ -35,7 +37,8 @@ class Tracker(Service):
             yield from self._step(message)
 
     def _step(self, seen: Observation) -> Iterator[Tracks | Attention]:
-        self._following.update(seen)
+        self._following.update(company.sifted(seen, self._walkers()))
+        self._following.end([track.id for track in self._walkers() if company.is_gone(track)])
         self._rests.update(seen)
         tracks = Tracks(camera_id=seen.camera_id, time_s=seen.time_s, poses=seen.poses)
         attention = Attention(camera_id=seen.camera_id, time_s=seen.time_s)
@@ -53,7 +56,12 @@ class Tracker(Service):
             if self._poses:
                 attention.looks.add(track_id=track.id, kind=LOOK_KIND_POSE, urgency=URGENCY_SWEEP)
         tracks.scores.extend(self._following.identities.scores)
-        tracks.sights.extend(map(sight, self._following.tracks.values()))
-        tracks.clothes, tracks.darkness = clothes(self._following.tracks.values()), seen.darkness
+        if self._camera.calibration:
+            walkers = self._walkers()
+            attention.looks.extend(company.searches(walkers))
+            describe(tracks, self._following.tracks.values(), walkers, seen)
         yield tracks
         yield attention
+
+    def _walkers(self) -> list[Track]:
+        return company.walkers(self._following.tracks.values()) if self._camera.calibration else []
