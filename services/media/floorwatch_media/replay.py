@@ -1,91 +1,65 @@
-"""A camera's last moments, kept encoded."""
-
-from collections import deque
-from collections.abc import Iterable
+"""A camera's last moments, unmasked and still encoded. Keeping them takes no decoding."""
 
 from floorwatch_common.decoder import Decoded, Decoder
 from floorwatch_common.v1.frame_pb2 import Frame
-
-KEEP_S = 10.0  # How late an incident may arrive and still get the picture of its moment.
-MAX_BYTES = 24_000_000  # KEEP_S at 19 Mbit/s.
-MAX_FRAMES = 900  # Also bounds the decoding that one picture can need.
+from floorwatch_media.reel import KEEP_S, Cursor, Reel
+from floorwatch_media.transcoding import Frames, Transcoded, Transcoding
 
 
 class Replay:
-    """Old frames are dropped undecoded, up to a key frame.
+    """One thread adds frames; any may read.
 
-    When key frames are too far apart for that, the oldest frames go into a decoder instead, which
-    then stands in for their key frame. That decoder only goes forwards.
+    When key frames are too far apart for the reel, its oldest frames go into a decoder, which then
+    stands in for their key frame. Readers get its pictures encoded anew, with key frames.
     """
 
     def __init__(self) -> None:
-        self._frames: deque[Frame] = deque()
-        self._keys: deque[Frame] = deque()
-        self._bytes = 0
-        self._decoder = Decoder()
-        self._passed: Decoded | None = None
+        self.reel = Reel()
+        self._stand_in: tuple[Transcoding, Cursor] | None = None
+
+    @property
+    def newest_s(self) -> float:
+        return newest.time_s if (newest := self.reel.newest) else 0.0
 
     def add(self, frame: Frame) -> None:
-        self._frames.append(frame)
-        self._bytes += len(frame.data)
-        if frame.key:
-            self._keys.append(frame)
-        self._drop_before(frame.time_s - KEEP_S)
-        while self._bytes > MAX_BYTES or len(self._frames) > MAX_FRAMES:
-            self._shrink()
+        self.reel.add(frame)
+        if self._stand_in and self.reel.key_for(0) is not None:
+            self._stand_in = None
+        while self.reel.overflows:
+            self._decode_oldest()
+            self.reel.drop_oldest()
+
+    def clear(self) -> None:
+        self._stand_in = None
+        self.reel.clear()
+
+    def since(self, time_s: float, live: bool = False) -> Frames:
+        """From the key frame before that time, or the oldest that is kept, and on as they come."""
+        key, stand_in = self.reel.key_for(time_s), self._stand_in
+        if key is not None or not stand_in:
+            return Cursor(self.reel, key, live)
+        transcoding = stand_in[0]
+        with transcoding.lock:
+            transcoding.since_s = min(transcoding.since_s, self.newest_s - KEEP_S)
+        return Transcoded(transcoding, time_s, live)
 
     def at(self, time_s: float) -> Decoded | None:
         """The picture of that time or, failing that, the nearest that is still kept."""
-        frames = list(self._frames)
-        starts = [i for i, frame in enumerate(frames) if frame.key and frame.time_s <= time_s]
-        for start in reversed(starts):
-            if found := _last_until(time_s, frames[start:]):
-                return found
-        if frames and frames[0].key and (found := _last_until(frames[0].time_s, frames)):
-            return found
-        while self._frames and not (self._passed and self._passed.time_s >= time_s):
-            self._pass_one()
-        return self._passed
+        decoder, frames, last = Decoder(), self.since(time_s), None
+        while frame := frames.next():
+            for decoded in decoder.decode(frame):
+                if decoded.time_s > time_s:
+                    return last or decoded
+                last = decoded
+        held = decoder.decode(Frame(end=True))
+        return next((each for each in reversed(held) if each.time_s <= time_s), last)
 
-    def _drop_before(self, time_s: float) -> None:
-        """Keep from the last key frame that is at least this old."""
-        while len(self._keys) > 1 and self._keys[1].time_s <= time_s:
-            self._drop_up_to(self._keys[1])
-        if self._keys and self._keys[0].time_s <= time_s:
-            self._drop_up_to(self._keys[0])
-
-    def _shrink(self) -> None:
-        """Skip to the next key frame if that keeps most of what is here."""
-        oldest = self._frames[0]
-        middle_s = (oldest.time_s + self._frames[-1].time_s) / 2
-        key = next((key for key in self._keys if key is not oldest), None)
-        if key and key.time_s <= middle_s:
-            self._drop_up_to(key)
-        else:
-            self._pass_one()
-
-    def _drop_up_to(self, key: Frame) -> None:
-        while self._frames[0] is not key:
-            self._pop()
-            self._decoder, self._passed = Decoder(), None
-
-    def _pass_one(self) -> None:
-        for decoded in self._decoder.decode(self._pop()):
-            self._passed = decoded
-
-    def _pop(self) -> Frame:
-        frame = self._frames.popleft()
-        self._bytes -= len(frame.data)
-        if frame.key:
-            self._keys.popleft()
-        return frame
-
-
-def _last_until(time_s: float, frames: Iterable[Frame]) -> Decoded | None:
-    decoder, last = Decoder(), None
-    for frame in [*frames, Frame(end=True)]:
-        for decoded in decoder.decode(frame):
-            if decoded.time_s > time_s:
-                return last
-            last = decoded
-    return last
+    def _decode_oldest(self) -> None:
+        if not self._stand_in:
+            cursor = Cursor(self.reel, self.reel.first)
+            self._stand_in = Transcoding(cursor, since_s=0), cursor
+        transcoding, cursor = self._stand_in
+        with transcoding.lock:
+            if cursor.number <= self.reel.first:
+                transcoding.rest()
+                transcoding.advance()

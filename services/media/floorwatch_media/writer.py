@@ -17,7 +17,7 @@ from floorwatch_common.geometry import Picture
 
 TICKS_PER_S = 90_000
 _OPTIONS = {"preset": "veryfast", "crf": "21", "bf": "0"}
-_SMPTE170M = 6  # The colour matrix used here. Untagged, players guess it from the size.
+SMPTE170M = 6  # The colour matrix used here. Untagged, players guess it from the size.
 
 
 class VideoWriter:
@@ -35,7 +35,7 @@ class VideoWriter:
         self._stream = self._container.add_stream("libx264", rate, dict(_OPTIONS))
         self._stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
         self._stream.thread_count = 1
-        self._stream.codec_context.colorspace = _SMPTE170M
+        self._stream.codec_context.colorspace = SMPTE170M
 
     def __enter__(self) -> Self:
         return self
@@ -47,13 +47,7 @@ class VideoWriter:
         if self._last_pts < 0:  # H.264 needs even sides.
             self._stream.height, self._stream.width = (n + n % 2 for n in picture.shape[:2])
         fitted = _fitted(picture, self._stream.width, self._stream.height)
-        planes = self._scaler.reformat(
-            av.VideoFrame.from_ndarray(fitted, "bgr24"),
-            format="yuv420p",
-            dst_colorspace=Colorspace.ITU601,
-            dst_color_range=ColorRange.MPEG,
-            threads=1,
-        )
+        planes = planes_of(fitted, self._scaler)
         planes.pts = self._last_pts = max(round(time_s * TICKS_PER_S), self._last_pts + 1)
         with self._reporting():
             self._container.mux(self._stream.encode(planes))
@@ -70,6 +64,20 @@ class VideoWriter:
             yield
         except OSError as error:
             raise UserError(f"{self._path}: {str(error.strerror).lower()}") from None
+
+
+def planes_of(picture: Picture, scaler: VideoReformatter) -> av.VideoFrame:
+    """As H.264 takes it, with even sides."""
+    height, width = (n + n % 2 for n in picture.shape[:2])
+    return scaler.reformat(
+        av.VideoFrame.from_ndarray(picture, "bgr24"),
+        width,
+        height,
+        "yuv420p",
+        dst_colorspace=Colorspace.ITU601,
+        dst_color_range=ColorRange.MPEG,
+        threads=1,
+    )
 
 
 def _fitted(picture: Picture, width: int, height: int) -> Picture:
