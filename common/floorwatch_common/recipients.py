@@ -35,9 +35,9 @@ class Recipient(Settings):
     """An HTTP proxy, as http://host:port. Those in the environment are never used."""
     min_severity: Literal["notice", "warning", "critical"] = "warning"
     """The lowest grade to be told of."""
-    types: list[Literal["fall", "collapse", "person_down", "distress"]] = []
+    types: list[Literal["fall", "collapse", "person_down", "distress"]] = Field(default=[])
     """The types to be told of. Leave it out for all."""
-    areas: list[Text] = []
+    areas: list[Text] = Field(default=[])
     """Each a camera's area, id or place, or a zone's name. Leave it out for the whole site."""
     schedule: Text | None = None
     """The name of a schedule: alarms come only then. Leave it out for always."""
