@@ -25,8 +25,8 @@ import numpy as np
 from benchmarks import CORPUS
 from floorwatch.cores import usable_cores
 from floorwatch.labels import read_labels
-from floorwatch_common.names import camera_id_of
 from floorwatch.scoring import ALARM_GRADES, FALL_TYPES, score
+from floorwatch_common.names import camera_id_of
 from floorwatch_detector.cache import fetch
 from tests.cli.commands import Running
 from tests.rtsp import RtspServer

@@ -5,13 +5,14 @@ import logging
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
 from floorwatch.cores import keep_libraries_to_one_thread
+from floorwatch.folders import data_dir
 from floorwatch_common.errors import UserError
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ DEFAULT_PORT = 8080
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch runs.")
 app.add_typer(models, name="models")
+token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
+app.add_typer(token, name="token")
 
 SiteFile = Annotated[Path | None, Option("--site", metavar="FILE", help="A site file.")]
 DetectorFile = Annotated[
@@ -93,20 +96,33 @@ def run(
     json: JsonChanges = False,
     detector: DetectorFile = None,
     layout: Layout = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen. Other machines need HTTPS.")
+    ] = "127.0.0.1",
+    tls_cert: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate.")] = None,
+    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its key.")] = None,
+    proxy: Annotated[
+        list[str] | None, Option(metavar="ADDRESS", help="An HTTPS proxy on another machine.")
+    ] = None,
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="The https:// address that people open.")
+    ] = None,
 ) -> None:
-    """Watch cameras live, and serve their incidents."""
-    from floorwatch.feeds import cameras_of, feeds_of
-    from floorwatch.live import Watch, data_dir, report
+    """Watch cameras live, and serve the console and the API. With no source: the stored site."""
+    from floorwatch.feeds import cameras_of, is_hopeless
+    from floorwatch.live import Watch, report
+    from floorwatch_alerts.exposure import Exposure
 
+    exposure = Exposure(host, tls_cert, tls_key, proxy or (), url)
+    exposure.check()
     settings = _site(site, detector, layout)
     cameras = [*settings.cameras, *cameras_of(sources or [], settings.cameras)]
-    if not cameras:
-        raise UserError("nothing to watch: give a SOURCE, or --site with a file that lists cameras")
-    if feeds := feeds_of(cameras):
-        settings = settings.model_copy(update={"cameras": cameras})
-        with Watch(settings, feeds, data_dir(), port) as watch:
-            report(watch, duration, json)
-    if len(feeds) < len(cameras):
+    if is_hopeless(cameras):
+        raise typer.Exit(1)
+    seed = settings.model_copy(update={"cameras": cameras}) if sources or site or detector else None
+    with Watch(seed, data_dir(), port, exposure) as watch:
+        report(watch, duration, json)
+    if cameras and watch.cameras.any_unusable():
         raise typer.Exit(1)
 
 
@@ -177,6 +193,19 @@ def fetch(
     from floorwatch_detector import cache
 
     terminal.say(str(cache.fetch(folder)))
+
+
+@token.command()
+def create(
+    role: Annotated[
+        Literal["viewer", "operator", "admin"], Option(case_sensitive=False, help="What it may do.")
+    ],
+    name: Annotated[str, Option(help="What the audit log calls it.", show_default="its id")] = "",
+) -> None:
+    """Print a new token. It works at once, also in a floorwatch that is running."""
+    from floorwatch_alerts.tokens import create_token
+
+    print(create_token(data_dir(), name, role))
 
 
 def _site(file: Path | None, detector: Path | None, layout: str | None) -> "Site":

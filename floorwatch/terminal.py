@@ -103,6 +103,7 @@ def print_change(incident: IncidentJson) -> None:
         Text.assemble(
             f"{datetime.fromtimestamp(incident['updated_s']):%Y-%m-%d %H:%M:%S}  ",
             (f"{grade.upper():8}", COLOURS.get(grade, "green")),
+            "  DRILL" if incident.get("drill") else "",
             f"  {incident['type']}{signs} at {incident['place'] or incident['camera_id']}, ",
             f"person {incident['person_id']}: {'; '.join(incident['reasons'])}",
         )

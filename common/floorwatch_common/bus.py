@@ -120,14 +120,21 @@ class Bus:
 
     def __init__(self) -> None:
         self._subscribers: dict[type[Message], list[tuple[Inbox, str | None]]] = {}
+        self._changing = threading.Lock()
 
     def subscribe(
         self, inbox: Inbox, kinds: Collection[type[Message]], camera_id: str | None = None
     ) -> Inbox:
         """With a `camera_id`, messages that name another camera are left out."""
         for kind in kinds:
-            self._subscribers.setdefault(kind, []).append((inbox, camera_id))
+            with self._changing:  # A list is replaced, never changed: publishers take no lock.
+                self._subscribers[kind] = [*self._subscribers.get(kind, ()), (inbox, camera_id)]
         return inbox
+
+    def unsubscribe(self, inbox: Inbox) -> None:
+        with self._changing:
+            for kind, readers in self._subscribers.items():
+                self._subscribers[kind] = [each for each in readers if each[0] is not inbox]
 
     def publish(self, message: Message) -> None:
         for inbox, camera_id in self._subscribers.get(type(message), ()):

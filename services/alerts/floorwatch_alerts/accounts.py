@@ -56,11 +56,12 @@ class Accounts:
         password_hash = None if password is None else _hash(password)
         with writing(self._engine) as connection:
             user = _user(connection, name, stays_admin=role in (None, "admin"))
-            row = {"role": role or user.role, "password_hash": password_hash or user.password_hash}
+            account = Account(user.name, role or user.role)
+            row = {"role": account.role, "password_hash": password_hash or user.password_hash}
             connection.execute(update(users).where(_named(name)), row)
             if password_hash:
                 connection.execute(delete(sessions).where(sessions.c.folded_name == folded(name)))
-        return Account(user.name, row["role"])
+        return account
 
     def remove_user(self, name: str) -> None:
         with writing(self._engine) as connection:

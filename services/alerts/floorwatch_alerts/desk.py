@@ -13,13 +13,13 @@ from filelock import FileLock
 
 from floorwatch_alerts import data_folder
 from floorwatch_alerts.api import build_app
+from floorwatch_alerts.exposure import LOOPBACK, Exposure
 from floorwatch_alerts.room import Room
-from floorwatch_alerts.server import Exposure, serving
+from floorwatch_alerts.server import serving
 from floorwatch_common.site import Site
 
 TICK_S = 0.25
 TICKS_A_TIDY = 240
-LOOPBACK = Exposure()
 
 log = logging.getLogger(__name__)
 Part = Callable[["Desk"], AbstractContextManager[object]]

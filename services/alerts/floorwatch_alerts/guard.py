@@ -1,11 +1,10 @@
 """What holds for every request: HTTPS from other machines, a bounded body, careful headers."""
 
-from ipaddress import ip_address
-
 from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from floorwatch_alerts.exposure import is_loopback
 from floorwatch_alerts.problems import problem
 
 MAX_BODY_MB, MAX_PLAN_MB = 2, 10
@@ -36,13 +35,6 @@ class Guard:
             await problem(403, NEEDS_HTTPS)(scope, receive, send)
         else:
             await self._app(scope, _bounded(scope, receive), send_carefully)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _is_exposed(scope: Scope) -> bool:

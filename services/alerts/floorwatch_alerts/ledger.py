@@ -1,6 +1,6 @@
 """Hands changes to the writer, and reads as if everything were already written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Lock
 
@@ -31,7 +31,7 @@ class Ledger:
         self._snapshots: dict[str, bytes] = {}
         UNSAVED.set_function(self._incidents.__len__)
 
-    def record(self, change: Change, also: list[Write]) -> None:
+    def record(self, change: Change, also: Sequence[Write]) -> None:
         """The incident, the change, `also` and what the hooks write are one transaction."""
 
         def write(connection: Connection) -> None:

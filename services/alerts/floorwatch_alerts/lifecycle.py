@@ -114,4 +114,4 @@ def ask_anew(incident: Incident, now_s: float, was_answered: bool) -> None:
 
 def _forget(incident: Incident, *fields: str) -> None:
     for name in fields:
-        incident.handling.ClearField(name)  # type: ignore[arg-type]
+        incident.handling.ClearField(name)

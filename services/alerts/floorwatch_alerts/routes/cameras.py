@@ -82,7 +82,7 @@ def remove_camera(camera_id: str, caller: Admin, room: TheRoom) -> None:
 def test_camera(settings: CameraSettings, caller: Admin, room: TheRoom) -> Json:
     """Connect, and decode a picture. With a camera's id, its other settings are used too."""
     site = room.site.model_dump(mode="json")
-    known = next((each for each in site["cameras"] if each["id"] == settings.get("id")), {})
+    known: Json = next((each for each in site["cameras"] if each["id"] == settings.get("id")), {})
     site["cameras"] = [_changed(known, settings) | {"id": known.get("id", "new camera")}]
     [camera] = edited(room.site, site).cameras
     caller.did("tested_camera", detail=camera.model_dump()["source"])

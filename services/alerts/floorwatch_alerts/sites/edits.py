@@ -11,8 +11,8 @@ from floorwatch_common.settings import VARIABLE
 from floorwatch_common.site import Site
 from floorwatch_common.site_file import validated
 
-SERVER_ONLY: tuple[Path, ...] = (("detector",), ("storage", "url"), ("storage", "endpoint"))
-DESTINATIONS = ("source", "address")  # The settings that say where their neighbours are sent.
+SERVER_ONLY: tuple[Path, ...] = (("detector",), ("storage", "url"), ("storage", "endpoint_url"))
+DESTINATIONS = ("source", "address", "proxy")  # These say where their neighbours are sent.
 MAX_CAMERAS = 1000
 
 _CAMERA = re.compile(r"(?i:rtsps?|https?)://[^\x00-\x1f]+|[0-9]{1,3}|/dev/video[0-9]+")

@@ -44,13 +44,12 @@ def upgrade() -> None:
 
 def _handle_incidents() -> None:
     """Nobody has answered the alarms so far, so all of them join the queue."""
-    for column in [
-        sa.Column("state", sa.Integer, nullable=False, server_default="0"),
-        sa.Column("outcome", sa.Integer, nullable=False, server_default="0"),
-        sa.Column("drill", sa.Boolean, nullable=False, server_default=sa.false()),
-        sa.Column("queue_rank", sa.Integer),
-    ]:
-        op.add_column("incidents", column)
+    op.add_column("incidents", sa.Column("state", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("incidents", sa.Column("outcome", sa.Integer, nullable=False, server_default="0"))
+    op.add_column(
+        "incidents", sa.Column("drill", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.add_column("incidents", sa.Column("queue_rank", sa.Integer))
     rank = "3 - severity + CASE WHEN end_s IS NULL THEN 0 ELSE 2 END"
     op.execute(f"UPDATE incidents SET state = 1, queue_rank = {rank} WHERE severity >= 2")
     columns = ["start_s", "id", "type", "severity", "state", "outcome", "drill", "end_s"]
