@@ -54,6 +54,21 @@ def test_a_picture_that_is_refused_does_not_stop_the_warning(room, mail):
     assert room.recipient("Nurse")["state"] == "ok"
 
 
+def test_stopping_sends_a_warning_that_was_waiting_for_its_picture(room, mail):
+    room.open(mail.recipient())
+    assert room.tests("Nurse")["sent"]
+    room.falls()
+    room.close()
+    eventually(lambda: "WARNING: fall at Hall" in mail.subjects())
+
+
+def test_a_picture_that_cannot_be_masked_is_left_out(room, mail):
+    room.open(mail.recipient())
+    room.desk.snapshot_filter = lambda camera_id, jpeg: 1 / 0
+    assert room.settled(room.falls(pictured=True))[0] == ("raised", "sent")
+    assert [pictures(each) for each in mail.mails] == [[]]
+
+
 def test_pictures_can_be_kept_from_a_recipient(room, mail):
     room.open(mail.recipient(snapshot=False))
     assert room.settled(room.falls(pictured=True)) == [("raised", "sent")]

@@ -64,6 +64,12 @@ def test_an_address_that_cannot_work_or_names_nobody_is_refused(recipient, compl
         check(**recipient)
 
 
+def test_the_public_ntfy_server_is_allowed_only_by_name():
+    check(address="ntfys://ntfy.sh/ward")
+    with pytest.raises(UserError, match="public server"):
+        check(address="ntfys://ward")
+
+
 def test_the_api_refuses_a_bad_address_and_keeps_the_old_one(room, receiver):
     room.open(receiver.webhook())
     reply = room.api.patch("/site", json={"recipients": [receiver.webhook(address="nowhere")]})

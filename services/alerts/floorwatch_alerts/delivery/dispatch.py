@@ -1,5 +1,6 @@
 """Joins the desk's changes to the outbox and to each recipient's lane."""
 
+import logging
 from collections.abc import Iterator
 from threading import Lock
 from time import monotonic, time
@@ -7,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from google.protobuf.message import Message
 from sqlalchemy import Connection
-from sqlalchemy.exc import SQLAlchemyError
 
 from floorwatch_alerts.delivery.channels import open_channel
 from floorwatch_alerts.delivery.lane import Lane, Sources
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 CLOSE_WAIT_S = 3.0
 REMOVED = "the site no longer has this recipient"
+
+log = logging.getLogger(__name__)
 
 
 class Dispatch:
@@ -99,11 +101,12 @@ class Dispatch:
     def _snapshot(self, incident_id: str) -> bytes | None:
         try:
             return self._desk.snapshot(incident_id)
-        except SQLAlchemyError:
+        except Exception:
+            log.exception("the snapshot cannot be had; the message goes without it")
             return None
 
     def _open_incidents(self, recipient: str) -> Iterator[Form]:
-        incidents = self._desk.open_incidents()
+        incidents = self._desk.feed.open_incidents()
         with self._lock:
             told = [each for each in incidents if self._router.has_told(recipient, each.id)]
         yield from map(as_json, told)

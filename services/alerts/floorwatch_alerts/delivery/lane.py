@@ -75,9 +75,10 @@ class Lane:
         return delivery.error if is_done else NO_ANSWER
 
     def close(self) -> None:
-        """The thread ends once nothing is due. What is left is owed at the next start."""
+        """The thread ends once each message has been tried. The rest are owed at next start."""
         with self._changed:
             self._closing = True
+            self._backlog.hurry()
             self._changed.notify_all()
 
     def abandon(self, cause: str) -> None:
@@ -129,7 +130,8 @@ class Lane:
         elif is_wanted and delivery.event in NEWS and delivery.attempts % 2 == 0:
             jpeg = self._sources.snapshot(delivery.incident_id)
             last_call_s = delivery.created_s + channel.picture_wait_s
-            if jpeg is None and 0 < last_call_s - time() <= channel.picture_wait_s:
+            is_early = 0 < last_call_s - time() <= channel.picture_wait_s
+            if jpeg is None and is_early and not self._closing:
                 delivery.due_s = last_call_s
                 return None
         return Message(delivery, self._sources.site(), self._sources.public_url(), time(), jpeg)

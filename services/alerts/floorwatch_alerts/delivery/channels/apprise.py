@@ -99,18 +99,17 @@ def _attachment(message: Message) -> AppriseAttachment | None:
     return attachment
 
 
-class _Listener(logging.Handler):
-    """Apprise tells why it failed only to its log, in lines that may quote the address."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        causes = _causes.get([])
-        if status := HTTP_STATUS.search(record.getMessage()):
-            causes.append(answered(int(status[1])))
-        elif error := sys.exception():
-            causes.append(cause_of(error))
+def _take_cause(record: logging.LogRecord) -> bool:
+    """Apprise tells why it failed only to its log. No line is kept: any may quote the address."""
+    causes = _causes.get([])
+    if record.levelno >= logging.WARNING and (status := HTTP_STATUS.search(record.getMessage())):
+        causes.append(answered(int(status[1])))
+    elif error := sys.exception():
+        causes.append(cause_of(error))
+    return False
 
 
 _log = logging.getLogger("apprise")
-_log.setLevel(logging.WARNING)
-_log.addHandler(_Listener())
-_log.propagate = False
+_log.setLevel(logging.DEBUG)
+_log.addFilter(_take_cause)
+_log.propagate = False  # A filter does not see the lines of its children.

@@ -39,4 +39,4 @@ def only_through(proxies: dict[str, str]) -> Iterator[None]:
 
 for module in (requests, requests.sessions):
     vars(module)["Session"] = _Session
-logging.getLogger("urllib3").propagate = False  # It logs whole addresses.
+logging.getLogger("urllib3").setLevel(logging.ERROR)  # Below this it logs whole addresses.
