@@ -57,7 +57,7 @@ def as_site_file(site: Site) -> str:
     """YAML of all that is not a default, with secrets hidden."""
     yaml, text = YAML(), StringIO()
     yaml.default_flow_style, yaml.width = None, 1000
-    yaml.dump(site.model_dump(mode="json", exclude_defaults=True), text)
+    yaml.dump(site.model_dump(mode="json", exclude_defaults=True, exclude_none=True), text)
     return text.getvalue()
 
 

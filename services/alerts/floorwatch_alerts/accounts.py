@@ -43,8 +43,8 @@ class Accounts:
         return self._rows(select(users.c.name, users.c.role).order_by(users.c.folded_name))
 
     def add_user(self, name: str, role: Role, password: str) -> None:
-        if folded(name) == SYSTEM or not name.isprintable() or set(name) & set(":/\\"):
-            raise UserError(f"a user's name cannot be {SYSTEM}, or hold any of : / \\")
+        if folded(name) in (SYSTEM, ".", "..") or not name.isprintable() or set(name) & set(":/\\"):
+            raise UserError(f"a user's name cannot be {SYSTEM} or a dot, or hold any of : / \\")
         row = {"name": name, "role": role, "password_hash": _hash(password)}
         with writing(self._engine) as connection:
             if connection.scalar(select(users.c.name).where(_named(name))):

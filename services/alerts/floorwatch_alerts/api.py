@@ -17,6 +17,7 @@ from floorwatch_alerts.routes import (
     history,
     maps,
     session,
+    shapes,
     shift,
     site,
     stream,
@@ -40,7 +41,9 @@ def build_app(room: Room, healthy: Callable[[], bool]) -> FastAPI:
 
     @app.get("/api/v1/openapi.json", include_in_schema=False)
     def openapi(_: Viewer) -> dict[str, Any]:
-        return app.openapi()
+        described = app.openapi()
+        described["components"]["schemas"].update(shapes.settings_schemas())
+        return described
 
     @app.get("/healthz")
     def health() -> dict[str, str]:

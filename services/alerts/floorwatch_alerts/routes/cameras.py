@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter
 from typing_extensions import TypedDict
 
 from floorwatch_alerts.access import Admin, TheRoom
@@ -20,8 +19,7 @@ from floorwatch_common.names import camera_id_of, unique
 from floorwatch_common.site import Camera, Site
 
 TESTS_AT_ONCE = 16
-EXAMPLE = {"id": "hall", "source": "rtsp://camera.example/stream1", "place": "Main hall"}
-CameraSettings = Annotated[Json, Body(examples=[EXAMPLE], description="As in /site/schema.")]
+TAKES_CAMERA = shapes.takes_settings("CameraChange")
 
 router = APIRouter(prefix="/site", tags=["set-up"])
 
@@ -35,8 +33,8 @@ class Trial(TypedDict, total=False):
     height: int
 
 
-@router.post("/cameras", status_code=201)
-def add_camera(settings: CameraSettings, caller: Admin, room: TheRoom) -> Json:
+@router.post("/cameras", status_code=201, **TAKES_CAMERA)
+def add_camera(settings: Json, caller: Admin, room: TheRoom) -> Json:
     """Without an id, it is named after its address."""
     site = room.edit_site(_adding([settings]))
     caller.did("added_camera", camera_id=site.cameras[-1].id)
@@ -50,8 +48,8 @@ def get_camera(camera_id: str, _: Admin, room: TheRoom) -> Json:
     return found
 
 
-@router.patch("/cameras/{camera_id:path}")
-def change_camera(camera_id: str, settings: CameraSettings, caller: Admin, room: TheRoom) -> Json:
+@router.patch("/cameras/{camera_id:path}", **TAKES_CAMERA)
+def change_camera(camera_id: str, settings: Json, caller: Admin, room: TheRoom) -> Json:
     """Replace the settings given. *** keeps a secret."""
 
     def change(site: Json) -> Json:
@@ -78,8 +76,8 @@ def remove_camera(camera_id: str, caller: Admin, room: TheRoom) -> None:
     caller.did("removed_camera", camera_id=camera_id)
 
 
-@router.post("/camera-test", response_model=Trial)
-def test_camera(settings: CameraSettings, caller: Admin, room: TheRoom) -> Json:
+@router.post("/camera-test", response_model=Trial, **TAKES_CAMERA)
+def test_camera(settings: Json, caller: Admin, room: TheRoom) -> Json:
     """Connect, and decode a picture. With a camera's id, its other settings are used too."""
     site = room.site.model_dump(mode="json")
     known: Json = next((each for each in site["cameras"] if each["id"] == settings.get("id")), {})

@@ -47,7 +47,7 @@ class PlanIncident(shapes.Incident):
     plan_xy: Point | None
 
 
-class Map(TypedDict):
+class MapView(TypedDict):
     time_s: float
     plan: PlanPicture | None
     coordinates: Coordinates | None
@@ -64,7 +64,7 @@ def list_cameras(_: Viewer, room: TheRoom) -> Json:
     return {"items": [room.presence.camera_json(camera) for camera in room.site.cameras]}
 
 
-@router.get("/map", response_model=Map)
+@router.get("/map", response_model=MapView)
 def get_map(_: Viewer, room: TheRoom) -> Json:
     """Places on the plan are fractions of it, estimated from each camera's pin."""
     site, plan = room.site, current_plan(room.engine)

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from floorwatch_alerts.lifecycle import State
 from floorwatch_alerts.names import OutcomeName, SeverityName
 from floorwatch_common.places import Coordinates, Mask, Pin, Zone
+from floorwatch_common.site import Site
 
 Json = dict[str, Any]
 Item = TypeVar("Item")
@@ -113,9 +114,25 @@ def gives_file(media_type: str) -> Json:
     return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
 
 
-def takes(*media_types: str, schema: Json | None = None) -> Json:
+def takes(*media_types: str) -> Json:
     """The arguments of a route that reads its own body."""
-    content = {each: {"schema": schema or {"type": "string"}} for each in media_types}
+    return _documented_body({each: {"schema": {"type": "string"}} for each in media_types})
+
+
+def takes_settings(name: str) -> Json:
+    """The arguments of a route whose JSON is checked only once it has joined the site's."""
+    reference = {"$ref": f"#/components/schemas/{name}"}
+    return _documented_body({"application/json": {"schema": {"allOf": [reference]}}})
+
+
+def settings_schemas() -> Json:
+    """What `takes_settings` can name."""
+    site = Site.model_json_schema(ref_template="#/components/schemas/{model}")
+    parts: Json = site.pop("$defs")
+    return parts | {"Site": site, "CameraChange": parts["Camera"] | {"required": []}}
+
+
+def _documented_body(content: Json) -> Json:
     return {"openapi_extra": {"requestBody": {"required": True, "content": content}}}
 
 

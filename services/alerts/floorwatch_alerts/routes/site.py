@@ -1,8 +1,7 @@
 """The site's settings as a whole."""
 
-from typing import Annotated
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Response
 
 from floorwatch_alerts.access import Admin, Caller, TheRoom
 from floorwatch_alerts.room import Room
@@ -21,9 +20,9 @@ def get_site(_: Admin, room: TheRoom) -> Json:
     return _versioned(room)
 
 
-@router.patch("")
+@router.patch("", **shapes.takes_settings("Site"))
 def change_site(
-    settings: Annotated[Json, Body(examples=[{"name": "North station"}])],
+    settings: Json,
     caller: Admin,
     room: TheRoom,
     version: int | None = None,

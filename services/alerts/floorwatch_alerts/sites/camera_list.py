@@ -36,14 +36,19 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, Json]]:
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
     for typed in reader:
         line, cells = skipped + reader.line_num, [cell.strip() for cell in typed]
-        if any("\n" in cell for name, cell in zip(columns, cells, strict=False) if name != "place"):
+        if any("\n" in cell and "://" in cell for cell in cells):  # It has swallowed a camera.
             raise UserError(f"line {line}: a value runs over lines; is a double quote unpaired?")
         if any(cells[len(columns) :]):
             fix = f"put a value that holds {delimiter!r} in double quotes"
             raise UserError(f"line {line}: more values than columns; {fix}")
         if any(cells) and _columns(cells) != columns:
             given = zip(columns, cells, strict=False)
-            yield line, _camera(line, {name: cell for name, cell in given if name and cell})
+            yield (
+                line,
+                _camera(
+                    line, {name: cell.replace("\n", " ") for name, cell in given if name and cell}
+                ),
+            )
 
 
 def _camera(line: int, settings: dict[str, str]) -> Json:

@@ -6,7 +6,6 @@ in, so edits made in the console outlast a restart. The file's own secrets are n
 
 import logging
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Engine, insert, select, update
 
@@ -33,14 +32,19 @@ class Versions:
         stored, last_seed = (row.json, row.seed) if row else ("{}", "{}")
         self._seed = seed.model_dump_json() if seed else last_seed
         self._seeded = _known(secrets_of(seed)) if seed else {}
-        self._typed = self._still_typed(row)
+        typed = self._unsealed(row.secrets if row else None)
+        self._typed = {  # In the console, and not changed in the file since.
+            path: held
+            for path, held in typed.items()
+            if digest(self._seeded.get(path)) in (None, held.overrides)
+        }
         settings = merged(_settings(last_seed), _settings(self._seed), _settings(stored))
         try:
             self.site = validated(put_back(put_back(settings, self._typed), self._seeded))
         except UserError as error:
             raise UserError(f"the site file clashes with the console's settings: {error}") from None
         self.version = row.version if row else 0
-        if not row or (stored, last_seed) != (self.site.model_dump_json(), self._seed):
+        if (stored, last_seed, typed) != (self.site.model_dump_json(), self._seed, self._typed):
             self.save(self.site)
 
     def save(self, site: Site) -> None:
@@ -61,16 +65,11 @@ class Versions:
         earlier = self._typed[path].overrides if path in self._typed else None
         return digest(self._seeded.get(path)) or earlier
 
-    def _still_typed(self, row: Any) -> Secrets:
-        """The secrets typed in the console, but for those that the file has changed since."""
-        typed = unseal(row.secrets, self._key_file) if row and row.secrets else {}
+    def _unsealed(self, sealed: bytes | None) -> Secrets:
+        typed = unseal(sealed, self._key_file) if sealed else {}
         if typed is None:
             log.error("%s does not open the stored passwords; enter them again", self._key_file)
-        return {
-            path: held
-            for path, held in (typed or {}).items()
-            if digest(self._seeded.get(path)) in (None, held.overrides)
-        }
+        return typed or {}
 
 
 def _known(secrets: Secrets) -> Secrets:
