@@ -33,7 +33,8 @@ class Pipeline:
         """`sieve` keeps silenced objects from the alerts service."""
 
         def services() -> list[Service]:
-            return [Fusion(), sieve(Alerts(self._desk.site, self._desk.open_incidents()))]
+            site = self._desk.site
+            return [Fusion(site), sieve(Alerts(site, self._desk.open_incidents()))]
 
         evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Resolution, SiteDocument])
         return Stage(evidence, services, self._publish)

@@ -102,7 +102,7 @@ def _pin(projection: Projection, seen_m: Floats) -> Pin | None:
         return None
     edges_px = projection.pixels(np.array([(0, 0.5), (0.5, 0.5), (1, 0.5)]))
     left, ahead, right = (complex(y, x) for x, y, _ in projection.rays(edges_px, projection.eye_m))
-    reach_m = np.median(np.linalg.norm(seen_m - projection.eye_m[:2], axis=1)) * 2
+    reach_m = np.median(np.linalg.norm(seen_m - projection.eye_m[:2], axis=1)) * 1.3
     return Pin(
         x=min(max(x, 0), 1),
         y=min(max(y, 0), 1),

@@ -12,43 +12,34 @@ from floorwatch_simulator.furniture import towards
 from floorwatch_simulator.scene import Scene
 from floorwatch_simulator.skeleton import skeleton
 
-DEMO_S = 60
+DEMO_S = 80
 CAMERA_HEIGHT_M = (1.5, 4.5)
 PERSON_HEIGHT_PX = (70, 250)
 MARGIN = 0.06  # Of the picture, kept clear round the joints.
 
 
-def demo_scenes() -> list[Scene]:
-    """Two scenes of one camera each, which start and end with nobody in view."""
-    return [_fall_in_the_lobby(), _faint_in_the_lounge()]
-
-
-def _fall_in_the_lobby() -> Scene:
+def demo_scene() -> Scene:
+    """One hall and three cameras. It starts and ends with nobody in view."""
     scene = Scene(seed=1)
-    scene.camera("lobby", at=(0, -3.8, 2.6), looks_at=(0, 0, 0.7), fov_deg=56)
-    scene.furniture("counter", at=(1.6, 2.4), facing_deg=-90)
-    scene.furniture("bench", at=(-1.6, 2.4), facing_deg=-90)
-    faller = (
-        scene.person(at=(-3.9, -0.2)).walks(3.3).falls(15, lands="side").stirs(2).lies_still(18)
-    )
-    helper = scene.person(at=(4.6, 0.9), facing_deg=180, enters_s=faller.time_s - 2)
-    helper.walks(to=(0.7, 1.25)).turns(75).kneels(7).stands_up()
-    faller.lies_still(6).stirs(3).stands_up().waits(3).walks(to=(-4.4, -0.2), speed_mps=0.8)
-    helper.waits_until(faller.time_s - 5).walks(to=(4.8, 0.9)).waits_until(DEMO_S)
+    scene.camera("lobby", at=(-0.5, -3.8, 2.6), looks_at=(0, 0, 0.7), fov_deg=56)
+    scene.camera("reception", at=(-0.4, 5.2, 2.3), looks_at=(0, 0, 0.7), fov_deg=48)
+    scene.camera("lounge", at=(4.6, -2.8, 2.8), looks_at=(0.9, 0.4, 0.7), fov_deg=50)
+    scene.furniture("counter", at=(-0.5, 1.5), facing_deg=-90)
+    scene.furniture("sofa", at=(2.6, 3), facing_deg=-90)
+    scene.furniture("bench", at=(-3.4, 2.4), facing_deg=-90)
+    _fall_by_the_counter(scene)
+    visitor = scene.person(at=(4.8, 0.4), facing_deg=180, enters_s=36)
+    visitor.walks(2).ties_shoe(2).walks(0.8).waits(1).faints(towards_deg=10).lies_still(13).stirs(2)
+    visitor.stands_up().waits(1).walks(to=(4.8, 0.4)).leaves().waits_until(DEMO_S)
     return scene
 
 
-def _faint_in_the_lounge() -> Scene:
-    scene = Scene(seed=4)
-    scene.camera("lounge", at=(0, -4, 2.8), looks_at=(0, 0.2, 0.7), fov_deg=58)
-    sofa = scene.furniture("sofa", at=(-1.2, 1.9), facing_deg=-90)
-    scene.furniture("table", at=(1.9, 2.3), facing_deg=90)
-    reader = scene.person(at=(-4.8, 0.9)).sits(on=sofa).uses_phone(6).waits(3)
-    reader.walks(to=(-4.8, 0.9))
-    visitor = scene.person(at=(4.2, -0.3), facing_deg=180, enters_s=7)
-    visitor.walks(2.8).ties_shoe(4).walks(1.2).waits_until(28).faints(towards_deg=170)
-    visitor.lies_still(13).stirs(2).stands_up().waits(1).walks(to=(4.2, -0.3)).waits_until(DEMO_S)
-    return scene
+def _fall_by_the_counter(scene: Scene) -> None:
+    """It hides the body from the reception's camera."""
+    faller = scene.person(at=(-3.9, -0.2), enters_s=0.1).walks(2.8).falls(15, lands="side").stirs(2).lies_still(14)
+    helper = scene.person(at=(4.8, 0.4), facing_deg=180, enters_s=faller.time_s - 3)
+    helper.walks(to=(1.3, 0.3)).kneels(2).stands_up().walks(to=(4.8, 0.4)).leaves()
+    faller.lies_still(3).stirs(3).stands_up().waits(2).walks(to=(-4.4, -0.2)).leaves()
 
 
 def random_scene(

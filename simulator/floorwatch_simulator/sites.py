@@ -12,7 +12,7 @@ from floorwatch_common.survey import survey
 from floorwatch_simulator.camera import Camera
 from floorwatch_simulator.scene import Scene
 
-FLOOR_ID = "ground"
+FLOOR_ID, SIMULATED = "ground", "simulated"
 MARGIN_M = 0.6
 PLAN_WIDTH_PX = 1200
 PAPER, TILE, WALL, FURNITURE = (246, 244, 240), (226, 223, 218), (90, 84, 78), (176, 190, 205)
@@ -25,7 +25,7 @@ def site_of(scene: Scene) -> Site:
     for camera in scene.cameras:
         calibration = _calibration(camera)
         pin = survey(calibration, floor).pin
-        cameras.append(SiteCamera(id=camera.name, source="simulated", calibration=calibration, pin=pin))
+        cameras.append(SiteCamera(id=camera.name, source=SIMULATED, place=camera.name.title(), calibration=calibration, pin=pin))
     return Site(floors=[floor], cameras=cameras)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from floorwatch_common.errors import UserError
-from floorwatch_simulator import Scene, demo_scenes, random_scene
+from floorwatch_simulator import Scene, demo_scene, random_scene
 
 
 def walker(seed=0):
@@ -94,15 +94,13 @@ def test_video_is_h264_with_a_key_frame_every_two_seconds(tmp_path):
     assert cv2.absdiff(frames[15].to_ndarray(format="bgr24"), scene.picture(camera, 1.5)).mean() < 4
 
 
-def test_the_demos_loop_and_each_shows_someone_going_down():
-    for scene, action, by_s in zip(demo_scenes(), ("falls", "faints"), (8, 40), strict=True):
-        (camera,) = scene.cameras
-        (down,) = (event for event in scene.events if event.action == action)
-        assert scene.duration_s == pytest.approx(60)
-        assert scene.truth(camera, 0) == scene.truth(camera, 60) == []
-        assert down.end_s < by_s
-        lying = [t for t in scene.truth(camera, down.end_s + 12) if t.person_id == down.person_id]
-        assert [(t.posture, t.visible_share) for t in lying] == [("lying", 1)]
+def test_the_demo_loops_and_its_fall_is_hidden_from_one_camera_of_three():
+    scene = demo_scene()
+    fall = next(event for event in scene.events if event.action == "falls")
+    lobby, reception, lounge = (scene.truth(each, fall.end_s + 5)[0] for each in scene.cameras)
+    assert all(scene.truth(c, 0) == scene.truth(c, scene.duration_s) == [] for c in scene.cameras)
+    assert (fall.end_s < 8, lobby.posture) == (True, "lying")
+    assert reception.visible_share < 0.1 < 0.9 < min(lobby.visible_share, lounge.visible_share)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -1,4 +1,4 @@
-"""The floor plan. It is drawn again on upload, so that nothing but its pixels is ever served."""
+"""Each floor's plan. It is drawn again on upload, so that nothing but its pixels is ever served."""
 
 import io
 from dataclasses import dataclass
@@ -21,27 +21,28 @@ class Plan:
     height: int
 
 
-def current_plan(engine: Engine) -> Plan | None:
+def current_plan(engine: Engine, floor: str = "") -> Plan | None:
+    sizes = select(plans.c.id, plans.c.width, plans.c.height).where(plans.c.floor == floor)
     with engine.connect() as connection:
-        row = connection.execute(select(plans.c.id, plans.c.width, plans.c.height)).first()
+        row = connection.execute(sizes).first()
     return Plan(*row) if row else None
 
 
-def plan_picture(engine: Engine) -> bytes | None:
+def plan_picture(engine: Engine, floor: str) -> bytes | None:
     with engine.connect() as connection:
-        webp: bytes | None = connection.scalar(select(plans.c.webp))
+        webp: bytes | None = connection.scalar(select(plans.c.webp).where(plans.c.floor == floor))
     return webp
 
 
-def replace_plan(engine: Engine, upload: bytes | None) -> None:
-    rows = [] if upload is None else [_redrawn(upload)]
+def replace_plan(engine: Engine, upload: bytes | None, floor: str = "") -> None:
+    rows = [] if upload is None else [_redrawn(upload, floor)]
     with writing(engine) as connection:
-        connection.execute(delete(plans))
+        connection.execute(delete(plans).where(plans.c.floor == floor))
         for row in rows:
             connection.execute(insert(plans), row)
 
 
-def _redrawn(upload: bytes) -> dict[str, object]:
+def _redrawn(upload: bytes, floor: str) -> dict[str, object]:
     from PIL import Image, ImageOps  # Seldom needed.
 
     too_large = UserError(f"the plan is over {MAX_PIXELS // 10**6} megapixels; scale it down")
@@ -59,4 +60,5 @@ def _redrawn(upload: bytes) -> dict[str, object]:
     on_paper.paste(upright, mask=upright)  # Or black lines would vanish on the dark console.
     on_paper.save(webp, "WEBP", quality=90, method=1)
     size = {"width": upright.width, "height": upright.height}
-    return {"id": sha256(upload).hexdigest()[:12], "webp": webp.getvalue(), **size}
+    plan_id = sha256(upload + floor.encode()).hexdigest()[:12]
+    return {"id": plan_id, "floor": floor, "webp": webp.getvalue(), **size}

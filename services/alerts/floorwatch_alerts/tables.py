@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-NEWEST_MIGRATION = "0003"
+NEWEST_MIGRATION = "0004"
 IS_OPEN = text("end_s IS NULL")
 IS_QUEUED = text("queue_rank IS NOT NULL")
 FILTERS = ("type", "severity", "state", "outcome", "drill", "end_s")  # So no search reads rows.
@@ -154,4 +154,5 @@ plans = Table(
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
     Column("webp", LargeBinary, nullable=False),
+    Column("floor", Text, nullable=False, server_default=""),  # Empty for the first floor.
 )

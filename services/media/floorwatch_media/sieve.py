@@ -39,7 +39,7 @@ class Objects:
             self._latest[new.camera_id] = recent | {(new.track_id, new.born_s): new}
 
     def taken_from(self, step: People) -> People:
-        if step.camera_id not in self._latest:
+        if not self._latest:
             return step
         sieved = deepcopy(step)
         del sieved.people[:]
@@ -48,8 +48,10 @@ class Objects:
 
     def _is_object(self, person: Person, step: People) -> bool:
         """A fall, or leaving the spot, ends the silence in that very step."""
-        view = next((view for view in person.views if view.camera_id == step.camera_id), None)
-        known = view and self._latest[step.camera_id].get((view.track_id, view.born_s))
+        own = next((view for view in person.views if view.camera_id == step.camera_id), None)
+        view = person.lead if person.HasField("lead") else own  # Its incident was silenced there.
+        camera_id = person.lead.camera_id or step.camera_id
+        known = view and self._latest.get(camera_id, {}).get((view.track_id, view.born_s))
         if not view or not known or step.time_s - known.time_s > VALID_S:
             return False
         is_alive = any(item.behaviour in ALIVE for item in person.evidence)

@@ -13,7 +13,8 @@ const HOW =
   "Drag a camera to where it hangs, and its dot to the far side of what it sees. The arrow keys move them too.";
 
 export async function planTab({ site, redraw }) {
-  const { plan } = await api.get("/map");
+  const { plan, cameras } = await api.get("/map");
+  const here = site.cameras.filter(({ id }) => cameras.some((camera) => camera.id === id));
   const upload = fileButton(
     plan ? "Replace the plan" : "Upload a plan",
     "image/png,image/jpeg,image/webp",
@@ -28,7 +29,7 @@ export async function planTab({ site, redraw }) {
 
   const [views, handles, list] = [h("div.layer"), h("div.layer"), h("ul.stack")];
   const changed = new Set();
-  const pinned = () => site.cameras.filter(({ pin }) => pin);
+  const pinned = () => here.filter(({ pin }) => pin);
   const drawViews = () =>
     fill(
       views,
@@ -47,7 +48,7 @@ export async function planTab({ site, redraw }) {
     );
     fill(
       list,
-      site.cameras.map((camera) => entry(camera, move, draw)),
+      here.map((camera) => entry(camera, move, draw)),
     );
   };
   const submit = async () => {

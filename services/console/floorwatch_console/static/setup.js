@@ -6,6 +6,7 @@ import { fill, h } from "./dom.js";
 import { heading, toast } from "./forms.js";
 import { auditTab, usersTab } from "./setup-access.js";
 import { camerasTab } from "./setup-cameras.js";
+import { floorsTab } from "./setup-floors.js";
 import { planTab } from "./setup-plan.js";
 import { recipientsTab } from "./setup-recipients.js";
 import { schedulesTab } from "./setup-schedules.js";
@@ -17,6 +18,7 @@ const TABS = {
   zones: { under: "cameras", draw: zonesTab },
   calibration: { under: "cameras", draw: calibrationTab },
   plan: { title: "Floor plan", draw: planTab },
+  floors: { title: "Floors", draw: floorsTab },
   schedules: { title: "Schedules", draw: schedulesTab },
   recipients: { title: "Recipients", draw: recipientsTab },
   users: { title: "Users", draw: usersTab },
