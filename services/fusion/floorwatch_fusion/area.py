@@ -9,7 +9,16 @@ import numpy as np
 from floorwatch_common.floors import Floor
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Camera
-from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Person, Position, Tracks, View
+from floorwatch_common.v1.track_pb2 import (
+    BEHAVIOUR_UP,
+    SIGHT_NOBODY,
+    Evidence,
+    People,
+    Person,
+    Position,
+    Tracks,
+    View,
+)
 from floorwatch_fusion.alignment import EVERY_S, Alignment
 from floorwatch_fusion.crowd import Crowd
 from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Figure, Name, Witness
@@ -93,7 +102,9 @@ class Area:
         self.alignment.settle(witnesses[0].camera_id)
 
     def _describe(self, person: Person, figure: Figure, own: Witness) -> None:
-        troubled = figure.down or figure.lead or any(view.evidence for view in figure.views.values())
+        troubled = (
+            figure.down or figure.lead or any(view.evidence for view in figure.views.values())
+        )
         if troubled:
             person.evidence.extend(verdict(figure, own.time_s, self.projections))
             figure.lead = self._lead(figure, own) if person.evidence or figure.down else None
@@ -130,13 +141,19 @@ class Area:
                 yield zone.kind
 
 
-def _note(witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float, shift_m: complex) -> None:
+def _note(
+    witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float, shift_m: complex
+) -> None:
     """Trails are kept as the camera gave them, but places are brought into line."""
     given_m = seen.xy_m.tolist()
     seen.xy_m[:] -= (shift_m.real, shift_m.imag)
     places = np.hstack([seen.xy_m, seen.doubt.reshape(-1, 4)])
-    columns = (each.tolist() for each in (seen.xyxy, seen.quality, seen.sights, seen.tops_px, places))
-    for witness, score, (x, y), *row in zip(witnesses, tracks.scores, given_m, *columns, strict=True):
+    columns = (
+        each.tolist() for each in (seen.xyxy, seen.quality, seen.sights, seen.tops_px, places)
+    )
+    for witness, score, (x, y), *row in zip(
+        witnesses, tracks.scores, given_m, *columns, strict=True
+    ):
         witness.xyxy, witness.quality, witness.sight, witness.top_px, witness.place = row
         witness.step_s = max(time_s - witness.time_s, 0.01)
         witness.time_s, witness.score = time_s, score

@@ -60,8 +60,13 @@ class Crowd:
         self._merge_doubles(columns, expected, time_s)
         self._recognise(witnesses, seen, nearby)
 
-    def _recognise(self, witnesses: Sequence[Witness], seen: Sightings, nearby: list[Figure]) -> None:
-        camera_id, clear = witnesses[0].camera_id, seen.outfits.any(axis=1) & (seen.quality > DRESSED_QUALITY)
+    def _recognise(
+        self, witnesses: Sequence[Witness], seen: Sightings, nearby: list[Figure]
+    ) -> None:
+        camera_id, clear = (
+            witnesses[0].camera_id,
+            seen.outfits.any(axis=1) & (seen.quality > DRESSED_QUALITY),
+        )
         time_s = witnesses[0].time_s
         if not clear.any() or time_s - self._dressed_s.get(camera_id, -inf) < DRESS_EVERY_S:
             return

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from floorwatch_common.geometry import Floats
 from floorwatch_common.v1.track_pb2 import SIGHT_LYING, SIGHT_NOBODY, SIGHT_UPRIGHT
 from floorwatch_fusion.figures import FRESH_S, Figure, Witness, place_at
-from floorwatch_fusion.motion import predicted
-from floorwatch_fusion.sightings import Sightings, inverse
+from floorwatch_fusion.motion import inverse, predicted
+from floorwatch_fusion.sightings import Sightings
 
 STRANGERS_PER_M2 = 0.005  # Raise it and views must agree more closely to be one person.
 TAILS = 4.0  # Student's degrees of freedom. Raise it and one bad box makes a new person.
@@ -21,6 +21,7 @@ LOYALTY = 2.5  # For the person whom a track already follows. Raise it and error
 LOYALTY_WHEN_DOWN = 9.0  # A second identity would be a second incident.
 ALONE = 1.0  # For a track that no other view can check.
 GLIMPSED = -3.0  # For someone seen once, who may be nobody.
+SPRAWL_M = 0.4  # A filter grows surer of where a still body is than any view can be.
 BOTH_DOWN, UPRIGHT_FOR_DOWN = 2.0, -12.0
 UNSEEN_PER_S = -3.0
 NEVER = -1e3
@@ -52,7 +53,11 @@ class Expected:
     @property
     def existence(self) -> Floats:
         glimpsed = np.array([not figure.confirmed for figure in self.figures])
-        return np.asarray(GLIMPSED * glimpsed - np.log(STRANGERS_PER_M2) + UNSEEN_PER_S * (self.unseen_s - FRESH_S).clip(0, 2))
+        return np.asarray(
+            GLIMPSED * glimpsed
+            - np.log(STRANGERS_PER_M2)
+            + UNSEEN_PER_S * (self.unseen_s - FRESH_S).clip(0, 2)
+        )
 
 
 def sighting_odds(
@@ -65,16 +70,20 @@ def sighting_odds(
     own = [(row, columns[each.figure]) for row, each in enumerate(witnesses) if each.figure]
     checked, *theirs = _as_others_see(expected, [(witnesses[r], c) for r, c in own], time_s)
     xy_m[checked], doubt[checked] = theirs
+    down = np.array([figure.down for figure in figures], bool)
+    doubt[down] += SPRAWL_M**2 * np.eye(2)
     odds = nearness(seen.xy_m, seen.doubt, xy_m, doubt) + expected.existence
     odds += _likeness(seen, witnesses[0].camera_id, figures)
-    down = np.array([figure.down for figure in figures])
     lying, upright = seen.sights == SIGHT_LYING, seen.sights == SIGHT_UPRIGHT
     postures = np.outer(BOTH_DOWN * lying + UPRIGHT_FOR_DOWN * upright, down)
     is_checked = set(checked)
     for row, column in own:
         witness = witnesses[row]
         kept = odds[row, column] if column in is_checked else ALONE
-        if witness.down or witness.sight == SIGHT_NOBODY:
+        if witness.down and not figures[column].down:  # About to be reported: perhaps already is.
+            odds[row] = np.where(down, odds[row] + LOYALTY_WHEN_DOWN, NEVER)
+            postures[row] = BOTH_DOWN
+        elif witness.down or witness.sight == SIGHT_NOBODY:
             odds[row] = NEVER
         bound = witness.down and witness.outdated_s < witness.joined_s
         odds[row, column] = kept + (LOYALTY_WHEN_DOWN if bound else LOYALTY)
@@ -105,14 +114,16 @@ def may_merge(one: Figure, other: Figure, time_s: float) -> bool:
     return is_down or (bool(other.views) and abs(ours - theirs) < SHARED_PAST_M)
 
 
-def nearness(
-    xy: Floats, doubt: Floats, others_xy: Floats, others_doubt: Floats
-) -> Floats:
+def nearness(xy: Floats, doubt: Floats, others_xy: Floats, others_doubt: Floats) -> Floats:
     x, y = (xy[:, axis, None] - others_xy[:, axis] for axis in (0, 1))
-    xx, yy, both = (doubt[:, i, j, None] + others_doubt[:, i, j] for i, j in ((0, 0), (1, 1), (0, 1)))
+    xx, yy, both = (
+        doubt[:, i, j, None] + others_doubt[:, i, j] for i, j in ((0, 0), (1, 1), (0, 1))
+    )
     size = xx * yy - both * both
     apart = (x * x * yy + y * y * xx - 2 * x * y * both) / size
-    return np.asarray(-((TAILS + 2) * np.log1p(apart / TAILS) + np.log(size)) / 2 - np.log(2 * np.pi))
+    return np.asarray(
+        -((TAILS + 2) * np.log1p(apart / TAILS) + np.log(size)) / 2 - np.log(2 * np.pi)
+    )
 
 
 def _likeness(seen: Sightings, camera_id: str, figures: Sequence[Figure]) -> Floats:
@@ -126,7 +137,9 @@ def _likeness(seen: Sightings, camera_id: str, figures: Sequence[Figure]) -> Flo
     cosines = seen.outfits @ np.transpose(known)
     odds = CLOTHES_WEIGHT * (cosines - np.where(here, EVEN_HERE, EVEN_ELSEWHERE))
     odds = odds.clip(CLOTHES_ODDS[0], CLOTHES_ODDS[1] * here)
-    return np.asarray(odds * np.outer(seen.quality * seen.outfits.any(axis=1), np.any(known, axis=1)))
+    return np.asarray(
+        odds * np.outer(seen.quality * seen.outfits.any(axis=1), np.any(known, axis=1))
+    )
 
 
 def _as_others_see(
@@ -146,4 +159,8 @@ def _as_others_see(
     weights = inverse(table[:, 4:].reshape(-1, 2, 2) + coasting)
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     doubt = inverse(np.add.reduceat(weights, starts))
-    return owners[starts].tolist(), np.matvec(doubt, np.add.reduceat(np.matvec(weights, xy_m), starts)), doubt
+    return (
+        owners[starts].tolist(),
+        np.matvec(doubt, np.add.reduceat(np.matvec(weights, xy_m), starts)),
+        doubt,
+    )

@@ -5,14 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from floorwatch_common.geometry import Floats
-from floorwatch_fusion.sightings import inverse
 
 SPEED_MPS = 0.9  # The spread of people's speeds, along each axis.
 STEADY_S = 5.0  # How long they keep a speed. Lower it and turns are followed sooner, but noisily.
 # How far a speed may change in that time: at rest, and for each metre a second, up to a limit.
 AT_REST_MPS, AGILITY, BRISK_MPS = 0.2, 0.6, 1.3
 WANDER_M2_PER_S = 0.005
+SIGNS = np.array([(1, -1), (-1, 1)])
 PLACE, SPEED, DRIFT = (np.kron(np.eye(4)[n].reshape(2, 2), np.eye(2)) for n in (0, 3, 1))
+
+
+def inverse(doubt: Floats) -> Floats:
+    """Of each symmetric 2x2 matrix."""
+    size = doubt[..., 0, 0] * doubt[..., 1, 1] - doubt[..., 0, 1] ** 2
+    return np.asarray(doubt[..., ::-1, ::-1] * SIGNS / size[..., None, None])
 
 
 def started(place: Sequence[float]) -> tuple[Floats, Floats]:

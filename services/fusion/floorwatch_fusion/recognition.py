@@ -39,7 +39,9 @@ class Recognition:
         for identity in [each for each in self._departed if each.step[0] < before_s]:
             self._departed.remove(identity)
 
-    def review(self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure], learners: set[Figure]) -> None:
+    def review(
+        self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure], learners: set[Figure]
+    ) -> None:
         """`seen` are in this camera's view. Anyone in trouble keeps their number."""
         figures = [each for each in seen if not each.lead and camera_id in each.lately]
         if not figures:
@@ -67,7 +69,9 @@ class Recognition:
         near = self._departed.near([figure.motion[:2].tolist() for figure in figures])
         return sorted(near, key=lambda each: -each.step[0])[:MAX_RIVALS]
 
-    def _gains(self, figures: Sequence[Figure], identities: list[Identity], likeness: Floats) -> Floats:
+    def _gains(
+        self, figures: Sequence[Figure], identities: list[Identity], likeness: Floats
+    ) -> Floats:
         """A column for each identity, their own first; then one for each to be a stranger."""
         count = len(figures)
         steps = np.array([each.step for each in identities])
@@ -91,7 +95,9 @@ def _likeness(figures: Sequence[Figure], identities: Sequence[Identity]) -> Floa
         rows = [row for row, figure in enumerate(figures) if camera_id in figure.lately]
         lately = np.array([figures[row].lately[camera_id] for row in rows])
         unknown = np.zeros_like(lately[0])
-        outfits = np.array([each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities])
+        outfits = np.array(
+            [each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities]
+        )
         here = np.array([camera_id in each.outfits for each in identities])
         trust = np.where(here, 1, 0.1) * outfits.any(axis=1)
         total[rows] += (lately @ outfits.T - SAME_CLOTHES + ELSEWHERE * ~here) * trust

@@ -51,7 +51,9 @@ def _testimony(figure: Figure, time_s: float) -> Testimony:
     rose_s = max((view.rose_s for view in figure.views.values() if not view.down), default=-inf)
     for view in figure.views.values():
         sees = view in fresh and view.sight != SIGHT_NOBODY
-        began_s = min((each.since_s for each in view.evidence if each.behaviour in POSTURES), default=inf)
+        began_s = min(
+            (each.since_s for each in view.evidence if each.behaviour in POSTURES), default=inf
+        )
         if not sees and rose_s > began_s:
             view.outdated_s = rose_s
         if sees or view.outdated_s < began_s:
@@ -65,7 +67,10 @@ def _testimony(figure: Figure, time_s: float) -> Testimony:
 
 
 def _outvoted(
-    postures: list[tuple[Witness, Evidence]], views: list[Witness], head_m: float | None, time_s: float
+    postures: list[tuple[Witness, Evidence]],
+    views: list[Witness],
+    head_m: float | None,
+    time_s: float,
 ) -> bool:
     """Only by views that were of this person before they went down, so never by a helper."""
     began_s = min(each.since_s for _, each in postures)
