@@ -26,7 +26,13 @@ def by_frame(table: Floats) -> list[tuple[Floats, Floats]]:
 def score(tables: list[Floats]) -> dict[str, float]:
     truths = [by_frame(np.loadtxt(FOLDER / f"{name}-gt.txt", delimiter=",")) for name in CAMERAS]
     moments, agreements = [], []
-    for frame in zip(*(zip(truth, by_frame(table), strict=True) for truth, table in zip(truths, tables, strict=True)), strict=True):
+    for frame in zip(
+        *(
+            zip(truth, by_frame(table), strict=True)
+            for truth, table in zip(truths, tables, strict=True)
+        ),
+        strict=True,
+    ):
         matches = []
         for (true_ids, true_xyxy), (ids, xyxy) in frame:
             overlaps = iou(true_xyxy, xyxy)

@@ -26,7 +26,9 @@ def site() -> Site:
     for name in CAMERAS:
         files = [FOLDER / f"intrinsic_zero/intr_{name}.xml", FOLDER / f"extrinsic/extr_{name}.xml"]
         given = {"floor": "square", "picture_px": SIZE_WH, "unit_m": 0.01, "error_m": ERROR_M}
-        cameras.append({"id": name, "source": name, "calibration": given | read_files(FOLDER, files)})
+        cameras.append(
+            {"id": name, "source": name, "calibration": given | read_files(FOLDER, files)}
+        )
     return Site(floors=[{"id": "square", "width_m": 12, "height_m": 36}], cameras=cameras)
 
 
@@ -45,7 +47,12 @@ def spoilt(xyxy: Floats, typical: Floats, false_box: bool, random: np.random.Gen
 def moments(seed: int) -> Iterator[Moment]:
     """Every box is a new track. Each person is put where the frame's last message left them."""
     table = np.loadtxt(FOLDER / "boxes.csv", delimiter=",", skiprows=1)
-    fusion, random, numbers, pictures = Fusion(site()), np.random.default_rng(seed), count(1), count()
+    fusion, random, numbers, pictures = (
+        Fusion(site()),
+        np.random.default_rng(seed),
+        count(1),
+        count(),
+    )
     typical = [table[table[:, 4] == view, 5:] for view in range(len(CAMERAS))]
     for time_s in np.unique(table[:, 0]):
         rows, places = table[table[:, 0] == time_s], {}
@@ -60,7 +67,9 @@ def moments(seed: int) -> Iterator[Moment]:
             placed = (person for person in people.people if person.HasField("position"))
             places |= {person.id: (person.position.x_m, person.position.y_m) for person in placed}
         ids, first = np.unique(rows[:, 1], return_index=True)
-        apart_m = np.linalg.norm(rows[first, None, 2:4] - np.reshape([*places.values()], (-1, 2)), axis=2)
+        apart_m = np.linalg.norm(
+            rows[first, None, 2:4] - np.reshape([*places.values()], (-1, 2)), axis=2
+        )
         yield ids, list(places), (1 - apart_m / (2 * MATCH_M)).clip(0)
 
 

@@ -36,7 +36,9 @@ def straightened(xyxy: Floats, projection: Projection) -> Floats:
     return np.asarray(projection.pixels(middles)[:, range(4), (0, 1, 0, 1)])
 
 
-def place(box_px: Floats, cut: Flags, upright: Flags, lying: Flags, projection: Projection) -> Placed:
+def place(
+    box_px: Floats, cut: Flags, upright: Flags, lying: Flags, projection: Projection
+) -> Placed:
     """`cut` says which edges of each box are the picture's."""
     size_px = size_wh(box_px).clip(1)
     width, height = size_px.T
@@ -54,7 +56,9 @@ def place(box_px: Floats, cut: Flags, upright: Flags, lying: Flags, projection: 
         nearer_m = _if_hidden(xy_m, tops_px, projection, projection.eye_m)
         nearer_m[lying | cut[:, 1]] = 0
         xy_m = xy_m + nearer_m * upright[:, None] / 2  # They may also be a child.
-        doubt += nearer_m[:, :, None] * nearer_m[:, None] * np.where(upright, 0.25, 0.5)[:, None, None]
+        doubt += (
+            nearer_m[:, :, None] * nearer_m[:, None] * np.where(upright, 0.25, 0.5)[:, None, None]
+        )
         footless |= upright & nearer_m.any(axis=1)
     return Placed(xy_m, doubt, tops_px, footless)
 
