@@ -53,6 +53,8 @@ class Area:
         poses = {pose.track_id: pose.xyv for pose in tracks.poses}
         for witness in witnesses:
             assert witness.figure
+            if witness.sight == SIGHT_NOBODY and not witness.figure.is_troubled:
+                continue
             person = people.people.add(id=witness.figure.identity.id)
             _fill(person.views.add(xyv=poses.get(witness.name[0])), witness)
             self._describe(person, witness.figure, witness)
@@ -102,9 +104,7 @@ class Area:
         self.alignment.settle(witnesses[0].camera_id)
 
     def _describe(self, person: Person, figure: Figure, own: Witness) -> None:
-        troubled = (
-            figure.down or figure.lead or any(view.evidence for view in figure.views.values())
-        )
+        troubled = figure.is_troubled
         if troubled:
             person.evidence.extend(verdict(figure, own.time_s, self.projections))
             figure.lead = self._lead(figure, own) if person.evidence or figure.down else None

@@ -73,8 +73,7 @@ class Crowd:
         self._dressed_s[camera_id] = time_s
         figures = [each.figure for each in witnesses if each.figure]
         for row in np.flatnonzero(clear).tolist():
-            lately = figures[row].lately
-            lately[camera_id] = blended(lately.get(camera_id), seen.outfits[row], LATELY_SHARE)
+            witnesses[row].outfit = blended(witnesses[row].outfit, seen.outfits[row], LATELY_SHARE)
         lost = [each for each in nearby if not each.views and each in self.figures]
         self._recognition.review(camera_id, figures, lost, learners=set(compress(figures, clear)))
 
@@ -123,8 +122,6 @@ class Crowd:
         figure = Figure(identity, eldest.time_s, *motion.started(eldest.place))
         figure.sightings = 1 + bool(eldest.figure)
         for view in views:
-            if view.figure and view.camera_id in view.figure.lately:
-                figure.lately[view.camera_id] = view.figure.lately.pop(view.camera_id)
             figure.admit(view, time_s)
         figure.tread(*eldest.place[:2])
         self.figures.put(figure, *eldest.place[:2])

@@ -15,7 +15,7 @@ POSTURES = ON_FLOOR | {track_pb2.BEHAVIOUR_SLUMP, track_pb2.BEHAVIOUR_LYING_ON_S
 FRESH_S = 0.5  # A view that is later than this is not waited for.
 PATH_STEP_S, PATH_STEPS = 0.5, 40
 TRAIL_STEPS = 24
-OUTFIT_LOOKS = 60  # How many an identity remembers.
+OUTFIT_LOOKS = 150  # How many an identity remembers.
 
 Name = tuple[int, float]  # A track's id, and when it began.
 Step = tuple[float, float, float]  # Time, x and y.
@@ -56,6 +56,7 @@ class Witness:
     sight: int = track_pb2.SIGHT_NOBODY
     top_px: Sequence[float] = (0, 0)
     place: Sequence[float] = (0, 0, 1, 0, 0, 1)  # x, y and their covariance.
+    outfit: Floats | None = None  # As it has looked lately.
     trail: deque[Step] = field(default_factory=lambda: deque(maxlen=TRAIL_STEPS))
     timed_s: float = -inf  # When its trail was last compared with another's.
     evidence: Sequence[Evidence] = ()
@@ -75,7 +76,6 @@ class Figure:
     spread: Floats
     views: dict[str, Witness] = field(default_factory=dict)  # So never two of one camera.
     sightings: int = 0
-    lately: dict[str, Floats] = field(default_factory=dict)  # Their outfit, in each camera.
     path: deque[Step] = field(default_factory=lambda: deque(maxlen=PATH_STEPS))
     lead: Witness | None = None
     down: bool = False  # Reported in a posture, and not yet seen up.
@@ -84,6 +84,10 @@ class Figure:
     @property
     def confirmed(self) -> bool:
         return self.sightings > 1
+
+    @property
+    def is_troubled(self) -> bool:
+        return bool(self.down or self.lead or any(view.evidence for view in self.views.values()))
 
     @property
     def standing(self) -> tuple[bool, bool, int, int]:
@@ -106,7 +110,6 @@ class Figure:
             self.admit(view, self.time_s)
             view.former = None if rank else other.identity
         self.sightings += other.sightings
-        self.lately = other.lately | self.lately
 
     def belongs_to(self, witness: Witness) -> bool:
         """Whether the person goes with this view, should it part from the rest."""

@@ -20,8 +20,9 @@ ELSEWHERE = 0.04  # Other cameras see colours differently, so a poor likeness th
 LOYALTY = 0.04  # For someone's present number. Lower it and people in uniform swap.
 STRANGER = -0.08  # Someone who is less like their own past than this is somebody else.
 KNOWN_LOOKS = 24  # Until then a number is provisional, and looking like oneself proves nothing.
-SENIORITY = 0.01
+SENIORITY = 0.02  # For the longer known, so that a double gives way.
 LEARN_ABOVE = 0.02
+MIN_LOOKS = 4  # To be worth remembering.
 MAX_RIVALS = 40
 NEVER = -9.0
 
@@ -32,7 +33,7 @@ class Recognition:
         self._departed: Grid[Identity] = Grid(MAX_WALK_M / 2)
 
     def part_with(self, identity: Identity) -> None:
-        if identity.looks >= KNOWN_LOOKS / 4:
+        if identity.looks >= MIN_LOOKS:
             self._departed.put(identity, *identity.step[1:])
 
     def forget(self, before_s: float) -> None:
@@ -43,7 +44,7 @@ class Recognition:
         self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure], learners: set[Figure]
     ) -> None:
         """`seen` are in this camera's view. Anyone in trouble keeps their number."""
-        figures = [each for each in seen if not each.lead and camera_id in each.lately]
+        figures = [each for each in seen if not each.lead and _outfits(each)]
         if not figures:
             return
         holders = {each.identity: each for each in lost if not each.lead}
@@ -52,7 +53,7 @@ class Recognition:
         gains = self._gains(figures, identities, likeness)
         chosen = linear_sum_assignment(gains, maximize=True)[1].tolist()
         for row, (figure, column) in enumerate(zip(figures, chosen, strict=True)):
-            if row not in chosen:
+            if row not in chosen and identities[row].looks >= KNOWN_LOOKS:
                 self.part_with(identities[row])
             is_new = column >= len(identities)
             figure.identity = Identity(self._number()) if is_new else identities[column]
@@ -62,7 +63,7 @@ class Recognition:
                 holders[figure.identity].identity = Identity(self._number())
             is_known = figure.identity.looks >= KNOWN_LOOKS
             if figure in learners and (not is_known or likeness[row, column] > LEARN_ABOVE):
-                figure.identity.learn(camera_id, figure.lately[camera_id])
+                figure.identity.learn(camera_id, _outfits(figure)[camera_id])
             figure.identity.step = figure.time_s, *figure.motion[:2].tolist()
 
     def _rivals(self, figures: Sequence[Figure]) -> list[Identity]:
@@ -88,12 +89,17 @@ class Recognition:
         return np.hstack([gains, np.where(np.eye(count), STRANGER, NEVER)])
 
 
+def _outfits(figure: Figure) -> dict[str, Floats]:
+    return {key: view.outfit for key, view in figure.views.items() if view.outfit is not None}
+
+
 def _likeness(figures: Sequence[Figure], identities: Sequence[Identity]) -> Floats:
     """Above 0 for the same clothes. Each camera's recent looks are set beside its own memory."""
     total, weight = np.zeros((2, len(figures), len(identities)))
-    for camera_id in dict.fromkeys(key for figure in figures for key in figure.lately):
-        rows = [row for row, figure in enumerate(figures) if camera_id in figure.lately]
-        lately = np.array([figures[row].lately[camera_id] for row in rows])
+    seen = [_outfits(figure) for figure in figures]
+    for camera_id in dict.fromkeys(key for each in seen for key in each):
+        rows = [row for row, each in enumerate(seen) if camera_id in each]
+        lately = np.array([seen[row][camera_id] for row in rows])
         unknown = np.zeros_like(lately[0])
         outfits = np.array(
             [each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities]

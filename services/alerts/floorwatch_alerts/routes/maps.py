@@ -67,7 +67,7 @@ def list_cameras(_: Viewer, room: TheRoom) -> Json:
     return {"items": [room.presence.camera_json(camera) for camera in room.site.cameras]}
 
 
-@router.get("/map", response_model=Map)
+@router.get("/map", response_model=MapView)
 def get_map(_: Viewer, room: TheRoom, floor: str | None = None) -> Json:
     """One floor, by default the first. Places on its plan are fractions of it."""
     site, key = room.site, _plan_key(room, floor)
