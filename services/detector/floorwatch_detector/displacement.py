@@ -53,11 +53,12 @@ def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
     box = crop.from_picture(xyxy) * SIDE_PX
     starts = (box[:2] + POINTS[rows] * (box[2:] - box[:2])).astype(np.float32)
     ends, kept = _followed(crop.of(last, SIDE_PX), crop.of(now, SIDE_PX), starts)
-    steps = (ends - starts)[kept].astype(float) * crop.side / SIDE_PX
+    steps = (ends - starts).astype(float) * crop.side / SIDE_PX
+    distance = np.sort(np.hypot(*steps.T))[len(steps) * 2 // 3]  # Points are lost for their speed.
+    steps = steps[kept]
     steps_xy = np.zeros_like(POINTS)
     steps_xy[rows[kept]] = steps
     middle = np.sort(steps, axis=0)[len(steps) // 4 : len(steps) - len(steps) // 4].mean(axis=0)
-    distance = np.sort(np.hypot(*steps.T))[len(steps) * 2 // 3]
     upper = np.sort(steps[rows[kept] < GRID * GRID // 3, 0])
     sway = upper[len(upper) // 2] if len(upper) else 0
     shift_xy = middle * min(1, share / WHOLE_BODY_SHARE)

@@ -52,16 +52,25 @@ def _is_dropping(track: Track) -> bool:
     last = track.readings[-1].posture
     if last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
         return True
-    return last.standing < 0.8 and track.sunk_over(1.2) > 0.2
+    return _has_shrunk(track, 1.5) or (last.standing < 0.8 and track.sunk_over(1.2) > 0.2)
+
+
+def _has_shrunk(track: Track, window_s: float) -> bool:
+    """Off their feet and much lower than just now. A fall away from the lens shows no more."""
+    last = track.readings[-1]
+    if max(last.posture.standing, last.posture.sitting) > 0.5:
+        return False
+    tallest = max((move.xyxy[3] - move.xyxy[1] for move in track.moves_over(window_s)), default=0)
+    return bool(tallest - last.height > 0.22 * track.stature)
 
 
 def _read_every_s(track: Track, dropping: bool) -> float:
     if dropping or not track.readings:
         return DROPPING_EVERY_S
     last = track.readings[-1]
-    if not last.seen and not track.holds:
+    if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
         return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
-    if not track.holds and last.posture.standing < 0.3 and track.sunk_over(2.5) > 0.2:
+    if not track.holds and _has_shrunk(track, 3.5):
         return ACTIVE_EVERY_S
     if track.moved_s < track.read_s - 0.2:
         in_doubt = max(last.posture.slumped, last.posture.lying, last.posture.clutching) > 0.15

@@ -159,8 +159,7 @@ class Following:
 
     def _place(self, track: Track, xyxy: Floats) -> None:
         if area(xyxy) > 0:
-            track.xyxy = xyxy
-            track.stature = max(track.stature, 0.9 * track.length)
+            track.place(xyxy)
             self.identities.displace([track.id], xyxy[None] / self._scale)
 
 

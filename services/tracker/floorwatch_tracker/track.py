@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import TypeVar
 
@@ -128,13 +128,20 @@ class Track:
         """Cut by the picture's left or right edge, so perhaps on their way out."""
         return bool(self.xyxy[0] < EDGE or self.xyxy[2] > self.aspect - EDGE)
 
+    def place(self, xyxy: Floats) -> None:
+        """Correct this step's box."""
+        self.xyxy = xyxy
+        self.stature = max(self.stature, 0.9 * self.length)
+        if self.moves:
+            self.moves[-1] = replace(self.moves[-1], xyxy=xyxy)
+
     def holds_any(self, behaviours: Iterable[Behaviour]) -> bool:
         return not self.holds.keys().isdisjoint(behaviours)
 
     def lying_since(self, time_s: float) -> float:
-        """How surely they lie, by the last two readings, if both were taken since then."""
-        last = since(self.readings, time_s)[-2:]
-        return min(r.posture.lying * r.seen for r in last) if len(last) == 2 else 0
+        """How surely they lie, by the last few readings. It takes two since then to tell."""
+        lying = [reading.posture.lying * reading.seen for reading in since(self.readings, time_s)]
+        return max(min(lying[-2:]), sum(lying[-4:]) / 4) if len(lying) >= 2 else 0
 
     def moves_over(self, window_s: float) -> list[Move]:
         return since(self.moves, self.now_s - window_s)

@@ -1,12 +1,7 @@
 from dataclasses import dataclass
 
-from floorwatch_common.v1.track_pb2 import (
-    BEHAVIOUR_COLLAPSE,
-    BEHAVIOUR_FALL,
-    BEHAVIOUR_UP,
-    Evidence,
-)
-from floorwatch_tracker.track import POSTURES, Reading, Track
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, Evidence
+from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
 
 
 @dataclass(frozen=True)
@@ -15,15 +10,24 @@ class Up:
 
     behaviour = BEHAVIOUR_UP
     min_readings: int = 2
+    glimpse_s: float = 3
 
     def evidence(self, track: Track) -> Evidence | None:
         if not track.holds_any(POSTURES) or track.read_s < track.now_s:
             return None
         readings = list(track.readings)[-self.min_readings :]
-        fell = track.holds_any((BEHAVIOUR_FALL, BEHAVIOUR_COLLAPSE))
+        fell = track.holds_any(LANDINGS)
+        if not fell and self._was_a_glimpse(track):
+            return Evidence(since_s=track.now_s, confidence=0.5, because="nobody is there")
         if all(_is_up(reading, fell) for reading in readings):
             return Evidence(since_s=readings[0].time_s, confidence=0.9, because="up again")
         return None
+
+    def _was_a_glimpse(self, track: Track) -> bool:
+        """Something seemed to lie there for a moment, and nothing has come in the way since."""
+        began_s = min(track.holds[held].since_s for held in POSTURES if held in track.holds)
+        searched = track.lost and not track.crowded and track.searched_s > track.seen_s
+        return searched and track.seen_s - began_s < self.glimpse_s
 
 
 def _is_up(reading: Reading, fell: bool) -> bool:
