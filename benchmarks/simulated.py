@@ -12,15 +12,14 @@ from rich import print as show
 from rich.table import Table
 
 from floorwatch.analysis import analyze
+from floorwatch.names import camera_id_of
 from floorwatch_alerts.json import as_json
-from floorwatch_common.site import Grades, Site
+from floorwatch_common.site import Camera, Grades, Site, Zone
 from floorwatch_common.v1.incident_pb2 import Incident
 from floorwatch_detector.cache import fetch
 from floorwatch_detector.models import Models
 from floorwatch_simulator import Scene, random_scene, stories
 
-# Five minutes on a bench are cut to 15 s. All else is the default.
-SITE = Site(grades=Grades(lying_on_seat_warning_s=15))
 FELL = ("fall", "collapse")
 
 
@@ -120,6 +119,17 @@ def staged(story: stories.Story, seed: int, videos: Path) -> tuple[Scene, Path]:
     return scene, video
 
 
+def site_of(story: stories.Story, scene: Scene, video: Path) -> Site:
+    """The default, but the sleeper's bench is drawn as a zone, and its five minutes cut to 15 s."""
+    if story is not stories.sleeps_on_a_bench:
+        return Site()
+    [(_, (left, top, right, bottom))] = scene.furniture_boxes(scene.cameras[0])
+    corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    zone = Zone(name="bench", kind="bench", polygon=corners)
+    camera = Camera(id=camera_id_of(str(video)), source=str(video), zones=[zone])
+    return Site(cameras=[camera], grades=Grades(lying_on_seat_warning_s=15))
+
+
 def checked(story: stories.Story, seed: int, videos: Path, models: Models) -> dict[str, bool]:
     scene, video = staged(story, seed, videos)
     outcome = Outcome(scene)
@@ -128,7 +138,7 @@ def checked(story: stories.Story, seed: int, videos: Path, models: Models) -> di
         if isinstance(message, Incident):
             outcome.changes.append(as_json(message))
 
-    analyze(video, models, SITE, watch)
+    analyze(video, models, site_of(story, scene, video), watch)
     return {name: check(outcome) for name, check in CHECKS[story].items()}
 
 

@@ -43,9 +43,15 @@ def seated(scene: Scene) -> None:
 
 
 def gesturing(scene: Scene) -> None:
-    seat = scene.furniture("chair", at=(0, 0)) if scene.seed % 4 == 0 else None
+    seat = (
+        scene.furniture(("chair", "bench")[scene.seed % 2], (0, 0)) if scene.seed % 4 < 2 else None
+    )
     person = scene.person(on=seat).clutches_chest(1.5).folds_arms(1.5).uses_phone(1.5)
     person.clutches_chest(1.5).waits(1)
+    if seat:
+        person.leans_forward(2)
+    else:
+        (person.kneels, person.ties_shoe, person.crouches)[scene.seed % 3](1.5)
 
 
 def examples(photos: Sequence[Picture], random: Generator) -> Iterator[Example]:

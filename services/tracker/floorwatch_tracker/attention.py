@@ -6,7 +6,7 @@ from math import inf
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.track import LANDINGS, POSTURES, Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
 
 # Seconds between posture readings. Each takes effect a step later.
 DROPPING_EVERY_S = 0.1
@@ -84,9 +84,16 @@ def _may_clutch(track: Track) -> bool:
     looked_s = track.hands[-1].time_s if track.hands else -inf
     if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
         return False
+    if track.attending or not any(_is_upright(each) for each in list(track.readings)[-2:]):
+        return False
     if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
         return True
     return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
+
+
+def _is_upright(reading: Reading) -> bool:
+    posture = reading.posture
+    return reading.clear and max(posture.standing, posture.sitting) > 0.7
 
 
 def _needs_search(track: Track) -> bool:

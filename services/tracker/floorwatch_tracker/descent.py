@@ -6,10 +6,10 @@ from math import inf
 import numpy as np
 
 from floorwatch_common.geometry import Floats
-from floorwatch_tracker.track import EDGE, Track, since
+from floorwatch_tracker.track import EDGE, Move, Reading, Track, since
 
 PEAK_S = 0.4  # Speeds are averaged over this long, since one step's flow is noisy.
-RESTING_BELOW = 0.1  # Heights a second.
+SURELY_STANDING = 0.85
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Descent:
     end_s: float
     speed: float  # The peak of the moving parts, in any direction.
     sinking: float  # The peak down the picture.
-    paused_s: float  # Time spent at rest on the way.
+    crouched_s: float  # Between leaving their feet and first seeming to lie.
     from_standing: float  # How surely they stood just before.
     feet_in_view: bool  # If not, walking out under the camera looks the same.
 
@@ -33,32 +33,54 @@ class Descent:
 
 def descent(track: Track, window_s: float, until_s: float = inf) -> Descent | None:
     """The way down to where they are now, or were then, from the highest that they had been."""
-    since_s = max(min(until_s, track.now_s) - window_s, track.up_s)
+    until_s = min(until_s, track.now_s)
+    readings = [r for r in track.readings if r.seen and r.time_s <= until_s]
+    stood_s = max(
+        (r.time_s for r in readings if r.posture.standing > SURELY_STANDING), default=-inf
+    )
+    since_s = max(until_s - window_s, track.up_s, stood_s)  # Walking nearer lowers the head too.
     moves = [move for move in since(track.moves, since_s) if move.time_s <= until_s]
-    if len(moves) < 2:
+    if len(moves) < 2 or not readings:
         return None
     times_s, steps_s, speeds, sinkings = np.array(
         [(move.time_s, move.step_s, move.speed, move.sinking) for move in moves]
     ).T
-    tops, bottoms = np.array([move.xyxy for move in moves])[:, 1::2].T
+    tops, bottoms = _edges(times_s, readings, moves)
     above = np.maximum(tops[-1] - tops, (bottoms - tops) - (bottoms - tops)[-1]) / track.stature
     drop = float(above.max())
     if drop < 0.15:
         return None
     start = int(np.flatnonzero(above >= 0.85 * drop)[-1])
-    end = start + int(np.argmax(above[start:] <= 0.15 * drop))
-    during = slice(start + 1, max(end + 1, len(moves) - 3))
-    before = [r for r in track.readings if -2 < r.time_s - times_s[start] < 0.2 and r.seen]
+    end = start + int(np.argmax(above[start:] <= 0.25 * drop))
+    before = [r for r in readings if -2 < r.time_s - times_s[start] < 0.2]
     return Descent(
         drop,
         times_s[start],
         times_s[end],
         _peak(speeds, steps_s, start) / track.stature,
         _peak(sinkings, steps_s, start) / track.stature,
-        steps_s[during][speeds[during] < RESTING_BELOW * track.stature].sum(),
+        _crouched_s(readings),
         max((reading.posture.standing for reading in before), default=0),
         bottoms[start] < 1 - EDGE,
     )
+
+
+def _edges(times_s: Floats, readings: list[Reading], moves: list[Move]) -> tuple[Floats, Floats]:
+    """Tops and bottoms: between outlines as far as those go, then as the flow carried the box."""
+    read = {reading.time_s for reading in readings}
+    known = [move for move in moves if move.time_s in read or move.time_s > readings[-1].time_s]
+    known = [moves[0], *known, moves[-1]]
+    known_s, xyxy = [move.time_s for move in known], np.array([move.xyxy for move in known])
+    return np.interp(times_s, known_s, xyxy[:, 1]), np.interp(times_s, known_s, xyxy[:, 3])
+
+
+def _crouched_s(readings: list[Reading]) -> float:
+    stood_s = max((r.time_s for r in readings if r.posture.standing > 0.6), default=inf)
+    left_s = next(
+        (r.time_s for r in readings if r.time_s > stood_s and r.posture.standing < 0.35), inf
+    )
+    lay_s = next((r.time_s for r in readings if r.time_s >= left_s and r.posture.lying > 0.4), inf)
+    return lay_s - left_s if lay_s < inf else inf
 
 
 def _peak(speeds: Floats, steps_s: Floats, start: int) -> float:

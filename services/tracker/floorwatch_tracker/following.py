@@ -14,6 +14,7 @@ UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is th
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
+VOUCHED_SCORE = 0.91  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
 
@@ -94,6 +95,7 @@ class Following:
             if track := self.tracks.get(track_id):
                 if scores[row] >= SETTINGS.high_score:
                     track.seen_s = track.detected_s = self._now_s
+                track.vouched |= scores[row] > VOUCHED_SCORE
                 outlined = track.read_s == self._now_s and track.readings[-1].seen
                 if outlined and not track.crowded and area(xyxy[row]) < 2 * area(track.xyxy):
                     self._place(track, track.xyxy)  # The outline is the finer measure.
@@ -120,7 +122,7 @@ class Following:
                 return
         now_s = self._now_s
         track = Track(track_id, now_s, xyxy, self._scale[0], clothes, *[now_s] * 5)
-        track.stature = track.length
+        track.stature, track.vouched = track.length, score > VOUCHED_SCORE
         self.tracks[track_id] = track
 
     def _find_helpers(self) -> None:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from statistics import fmean
 from typing import TypeVar
 
 import numpy as np
@@ -97,6 +98,7 @@ class Track:
     holds: dict[Behaviour, Evidence] = field(default_factory=dict)
     stature: float = 0  # Their length when upright here, as far as it has been seen.
     apart: bool = False  # Has been seen clear of all other tracks, so is no double of one.
+    vouched: bool = False  # The teacher has been sure of them.
     attending: bool = False  # Right beside someone who is down, whose body is in their crop too.
     rests_on: str = ""  # The kind of rest zone that they are in.
 
@@ -142,6 +144,11 @@ class Track:
         """How surely they lie, by the last few readings. It takes two since then to tell."""
         lying = [reading.posture.lying * reading.seen for reading in since(self.readings, time_s)]
         return max(min(lying[-2:]), sum(lying[-4:]) / 4) if len(lying) >= 2 else 0
+
+    def keeps_low(self) -> bool:
+        """Seen since they last moved, and neither standing nor sitting upright."""
+        still = [reading.posture for reading in since(self.readings, self.moved_s) if reading.seen]
+        return bool(still) and fmean(max(each.standing, each.sitting) for each in still) < 0.4
 
     def moves_over(self, window_s: float) -> list[Move]:
         return since(self.moves, self.now_s - window_s)

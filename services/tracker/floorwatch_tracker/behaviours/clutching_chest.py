@@ -16,7 +16,7 @@ class ClutchingChest:
 
     behaviour = BEHAVIOUR_CLUTCHING_CHEST
     min_clutching: float = 0.55  # Lower it and folded arms and phones count.
-    min_looks: int = 3
+    min_looks: int = 4
     max_gap_s: float = 2
 
     def evidence(self, track: Track) -> Evidence | None:

@@ -13,6 +13,8 @@ class Fall:
     min_drop: float = 0.25  # Of their height.
     min_speed: float = 0.75  # Heights a second. Lower it and lying down briskly counts.
     window_s: float = 2.2
+    sitting_s: float = 1.3
+    off_seat_drop: float = 0.6  # More than lying back on a bed takes.
     # When the body cannot be seen to lie: it is hidden, or points at the camera.
     low_drop: float = 0.38
     low_took_s: float = 1.25
@@ -35,9 +37,10 @@ class Fall:
         return None
 
     def _is_sudden(self, way: Descent, track: Track) -> bool:
-        """People let themselves drop onto beds and sofas, so there it takes a longer drop."""
-        if way.drop < self.min_drop * (1.6 if track.rests_on else 1):
+        if way.drop < self.min_drop:
             return False
+        if track.rests_on and way.crouched_s > self.sitting_s:  # They may just have lain back.
+            return way.drop >= self.off_seat_drop and way.speed >= self.min_speed
         from_feet = way.from_standing > 0.5 and way.drop > 0.5 and track.now_s - way.start_s < 1.3
         return way.speed >= self.min_speed * (0.7 if from_feet else 1)
 
@@ -50,8 +53,11 @@ class Fall:
         return track.read_s - way.end_s >= self.low_for_s and not upright
 
     def _is_no_crouch(self, way: Descent, track: Track) -> bool:
-        if not track.lost and track.lying_since(way.end_s) > 0.25:
-            return way.speed >= self.min_speed
+        seen = [reading for reading in since(track.readings, way.start_s) if reading.seen]
+        if not track.vouched:
+            return False
+        if not track.lost and sum(reading.posture.lying > 0.25 for reading in seen) >= 2:
+            return way.speed >= 1.5 * self.min_speed
         if track.at_side:
             return False
         if track.lost:

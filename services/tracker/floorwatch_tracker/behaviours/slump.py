@@ -23,8 +23,10 @@ class Slump:
         if len(still) < 2 or track.attending or track.rests_on == "bed":
             return None
         slumped = fmean(posture.slumped for posture in still)
-        sunk = fmean(max(posture.sitting, posture.standing) for posture in still) < 0.4
-        if slumped < self.min_slumped and not (sunk and self._sat_higher(track)):
+        sank = slumped > 0.1 and track.keeps_low() and self._sat_higher(track)
+        if slumped < fmean(posture.lying for posture in still):
+            return None
+        if slumped < self.min_slumped and not sank:
             return None
         because = "hanging over in a seat, without moving"
         return Evidence(since_s=track.moved_s, confidence=max(slumped, 0.5), because=because)

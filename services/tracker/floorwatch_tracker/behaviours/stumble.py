@@ -11,9 +11,9 @@ class Stumble:
 
     behaviour = BEHAVIOUR_STUMBLE
     min_drop: float = 0.25  # Of their height.
-    min_speed: float = 0.7  # Heights a second. Lower it and picking something up counts.
+    min_speed: float = 0.5  # Heights a second. Lower it and picking something up counts.
     down_within_s: float = 1
-    up_within_s: float = 1.6
+    up_within_s: float = 1.7
 
     def evidence(self, track: Track) -> Evidence | None:
         if track.holds_any(POSTURES) or track.read_s < track.now_s:
@@ -22,10 +22,10 @@ class Stumble:
         if len(readings) < 2 or readings[-1].posture.standing < 0.6:
             return None
         lowest = min(readings, key=lambda reading: reading.height)
-        if readings[-1].height - lowest.height < 0.8 * self.min_drop * track.stature:
+        if readings[-1].height - lowest.height < 0.7 * self.min_drop * track.stature:
             return None
         way = descent(track, self.down_within_s, until_s=lowest.time_s + 0.2)
-        if not way or way.from_standing < 0.5 or lowest.posture.standing > 0.7:
+        if not way or way.from_standing < 0.5 or lowest.posture.standing > 0.85:
             return None
         if way.drop < self.min_drop or way.speed < self.min_speed:
             return None

@@ -37,4 +37,4 @@ def _is_up(reading: Reading, fell: bool) -> bool:
         return False
     if fell:
         return posture.standing > 0.7 or posture.sitting > 0.9
-    return max(posture.lying, posture.slumped) < 0.15
+    return max(posture.standing, posture.sitting) > 0.5 > 2 * max(posture.lying, posture.slumped)
