@@ -6,7 +6,7 @@ from math import inf
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.track import LANDINGS, POSTURES, Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
 
 # Seconds between posture readings. Each takes effect a step later.
 DROPPING_EVERY_S = 0.1
@@ -52,16 +52,25 @@ def _is_dropping(track: Track) -> bool:
     last = track.readings[-1].posture
     if last.lying > 0.2 and track.now_s - track.moved_s < 1 and not track.rests_on:
         return True
-    return last.standing < 0.8 and track.sunk_over(1.2) > 0.2
+    return _has_shrunk(track, 1.5) or (last.standing < 0.8 and track.sunk_over(1.2) > 0.2)
+
+
+def _has_shrunk(track: Track, window_s: float) -> bool:
+    """Off their feet and much lower than just now. A fall away from the lens shows no more."""
+    last = track.readings[-1]
+    if max(last.posture.standing, last.posture.sitting) > 0.5:
+        return False
+    tallest = max((move.xyxy[3] - move.xyxy[1] for move in track.moves_over(window_s)), default=0)
+    return bool(tallest - last.height > 0.22 * track.stature)
 
 
 def _read_every_s(track: Track, dropping: bool) -> float:
     if dropping or not track.readings:
         return DROPPING_EVERY_S
     last = track.readings[-1]
-    if not last.seen and not track.holds:
+    if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
         return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
-    if not track.holds and last.posture.standing < 0.3 and track.sunk_over(2.5) > 0.2:
+    if not track.holds and _has_shrunk(track, 3.5):
         return ACTIVE_EVERY_S
     if track.moved_s < track.read_s - 0.2:
         in_doubt = max(last.posture.slumped, last.posture.lying, last.posture.clutching) > 0.15
@@ -75,9 +84,16 @@ def _may_clutch(track: Track) -> bool:
     looked_s = track.hands[-1].time_s if track.hands else -inf
     if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
         return False
+    if track.attending or not any(_is_upright(each) for each in list(track.readings)[-2:]):
+        return False
     if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
         return True
     return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
+
+
+def _is_upright(reading: Reading) -> bool:
+    posture = reading.posture
+    return reading.clear and max(posture.standing, posture.sitting) > 0.7
 
 
 def _needs_search(track: Track) -> bool:
