@@ -33,7 +33,9 @@ def analyze_site(site: Site, mot_dir: Path | None, render_dir: Path | None) -> l
     """An outcome for each camera. A recording that fails does not stop the others."""
     cameras = [camera for camera in site.cameras if camera.enabled]
     if not cameras:
-        raise UserError("nothing to analyse: give a FILE, or --site with cameras that are recordings")
+        raise UserError(
+            "nothing to analyse: give a FILE, or --site with cameras that are recordings"
+        )
     stems = [re.sub(r'[\x00-\x1f/\\:*?"<>|]', "-", camera.id) for camera in cameras]
     jobs = plan([_path(camera) for camera in cameras], mot_dir, render_dir, stems)
     with ExitStack() as opened:
@@ -45,7 +47,9 @@ def analyze_site(site: Site, mot_dir: Path | None, render_dir: Path | None) -> l
 
 def _path(camera: Camera) -> str:
     if not is_file(source := camera.filled_in("source")):
-        raise UserError(f"camera {camera.id} is live, not a recording; watch it with floorwatch run")
+        raise UserError(
+            f"camera {camera.id} is live, not a recording; watch it with floorwatch run"
+        )
     return source
 
 

@@ -19,7 +19,9 @@ def cores(cameras: int) -> tuple[float, float]:
     scene, random = Scene(), np.random.default_rng(0)
     for bay in range(cameras):
         x, y = (np.array(divmod(bay, ROWS)) + 0.5) * BAY_M
-        scene.camera(f"{bay}", at=(x, y - 6, 5), looks_at=(x, y - 1.5, 0), size_wh=(1280, 720))
+        scene.camera(
+            f"{bay}", at=(x, y - 6, 5), looks_at=(x, y - 1, 0), fov_deg=70, size_wh=(1280, 800)
+        )
     fusion, count = Fusion(site_of(scene)), cameras * PEOPLE_A_CAMERA
     places_m = random.uniform(0, BAY_M * np.array([cameras // ROWS, ROWS]), (count, 2))
     speeds_mps = random.normal(0, 0.7, (count, 2))
@@ -57,5 +59,5 @@ def _tracks(
         scores=[1] * count,
         xyxy=xyxy[seen].clip(0, 1).ravel(),
         sights=[SIGHT_UPRIGHT] * count,
-        outfits=outfits[ids].tobytes(),
+        outfits=outfits[ids].tobytes() if round(time_s * RATE_HZ) % 2 else b"",  # As in company.
     )

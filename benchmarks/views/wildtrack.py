@@ -39,7 +39,7 @@ def spoilt(xyxy: Floats, typical: Floats, false_box: bool, random: np.random.Gen
     if false_box:
         box = random.choice(typical)
         shift = random.uniform(0, SIZE_WH[0] - (box[2] - box[0])) - box[0]
-        xyxy = np.vstack([xyxy, box + (shift, 0, shift, 0)])
+        xyxy = np.vstack([xyxy, box + np.array([shift, 0, shift, 0])])
     xyxy = (random.permutation(xyxy) / (SIZE_WH * 2)).clip(0, 1)
     return xyxy[(size_wh(xyxy) > 0).all(axis=1)]
 

@@ -70,7 +70,9 @@ def _bare(text: str) -> str:
 def _stored(text: str) -> dict[str, list[float]]:
     header = "" if text.startswith(("<", "{", "%YAML")) else "%YAML:1.0\n"
     try:
-        storage = cv2.FileStorage(f"{header}{text}\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        storage = cv2.FileStorage(
+            f"{header}{text}\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY
+        )
         keys = {key.lower().replace("_", ""): key for key in storage.root().keys()}  # noqa: SIM118
         return {
             name: _numbers(storage.getNode(keys[spelling]))

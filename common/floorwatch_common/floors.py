@@ -70,9 +70,13 @@ class Floor(Settings):
         if not self.anchors:
             return None
         first, (on_plan_m, on_earth_m) = self.anchors[0], self._anchor_gaps_m()
-        away_m = (complex(x_m, y_m) - complex(*self.in_metres(*first.plan))) * on_earth_m / on_plan_m
+        away_m = (
+            (complex(x_m, y_m) - complex(*self.in_metres(*first.plan))) * on_earth_m / on_plan_m
+        )
         east_m, north_m = _degree_m(first.latitude)
-        return first.latitude + away_m.imag / north_m, _wrapped(first.longitude + away_m.real / east_m)
+        return first.latitude + away_m.imag / north_m, _wrapped(
+            first.longitude + away_m.real / east_m
+        )
 
     def _anchor_gaps_m(self) -> tuple[complex, complex]:
         """From the first anchor to the second: along x and y, and to the east and north."""

@@ -87,7 +87,9 @@ class RedisState:
             self._failed(error)
             return False
         with self._changed:
-            self._waiting = {k: kept for k, kept in self._waiting.items() if kept is not batch.get(k)}
+            self._waiting = {
+                k: kept for k, kept in self._waiting.items() if kept is not batch.get(k)
+            }
         self._failing = False
         return True
 

@@ -36,7 +36,13 @@ def demo_scene() -> Scene:
 
 def _fall_by_the_counter(scene: Scene) -> None:
     """It hides the body from the reception's camera."""
-    faller = scene.person(at=(-3.9, -0.2), enters_s=0.1).walks(2.8).falls(15, lands="side").stirs(2).lies_still(14)
+    faller = (
+        scene.person(at=(-3.9, -0.2), enters_s=0.1)
+        .walks(2.8)
+        .falls(15, lands="side")
+        .stirs(2)
+        .lies_still(14)
+    )
     helper = scene.person(at=(4.8, 0.4), facing_deg=180, enters_s=faller.time_s - 3)
     helper.walks(to=(1.3, 0.3)).kneels(2).stands_up().walks(to=(4.8, 0.4)).leaves()
     faller.lies_still(3).stirs(3).stands_up().waits(2).walks(to=(-4.4, -0.2)).leaves()

@@ -25,7 +25,15 @@ def site_of(scene: Scene) -> Site:
     for camera in scene.cameras:
         calibration = _calibration(camera)
         pin = survey(calibration, floor).pin
-        cameras.append(SiteCamera(id=camera.name, source=SIMULATED, place=camera.name.title(), calibration=calibration, pin=pin))
+        cameras.append(
+            SiteCamera(
+                id=camera.name,
+                source=SIMULATED,
+                place=camera.name.title(),
+                calibration=calibration,
+                pin=pin,
+            )
+        )
     return Site(floors=[floor], cameras=cameras)
 
 

@@ -110,6 +110,20 @@ def test_the_incident_moves_to_a_camera_that_still_sees_them():
     assert (incident.camera_id, incident.place, incident.severity) == ("b", "B", SEVERITY_CRITICAL)
 
 
+def test_a_passer_by_who_was_taken_for_them_does_not_carry_the_incident_off():
+    hall = standing().shows(1, a=FALLEN, b=Body(sight="nobody"), c=[])
+    [incident] = hall.shows(31, a=[], b=Body(velocity=(0, 0.1))).incidents
+    assert (incident.camera_id, incident.severity) == ("a", SEVERITY_CRITICAL)
+    assert incident.position.y_m == pytest.approx(0, abs=0.4)
+
+
+def test_having_got_up_before_does_not_end_a_later_fall_that_is_lost_from_view():
+    hall = standing().shows(1, b=FALLEN, a=[], c=[]).shows(1 / 8, b=Body(evidence={"up": 3}))
+    hall.shows(15, a=UPRIGHT, b=UPRIGHT).shows(1, a=fallen(18), b=Body(sight="nobody"))
+    first, second = hall.shows(5, a=[], b=Body(sight="nobody")).incidents
+    assert (first.HasField("end_s"), second.HasField("end_s")) == (True, False)
+
+
 def test_a_dangerous_zone_counts_whichever_camera_it_was_drawn_in():
     tracks = Zone(name="tracks", kind="dangerous", polygon=[(0, 0), (1, 0), (1, 1), (0, 1)])
     hall = standing(changed(c={"zones": [tracks]})).shows(1, a=FALLEN, b=FALLEN, c=FALLEN)

@@ -1,7 +1,7 @@
 """The calibrated cameras of one area: their tracks in, the people whom they share out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import inf
 
 import numpy as np
@@ -9,24 +9,14 @@ import numpy as np
 from floorwatch_common.floors import Floor
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Camera
-from floorwatch_common.v1.track_pb2 import (
-    BEHAVIOUR_UP,
-    SIGHT_NOBODY,
-    Evidence,
-    People,
-    Person,
-    Position,
-    Tracks,
-    View,
-)
+from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, SIGHT_NOBODY, Evidence, People, Tracks
 from floorwatch_fusion.alignment import EVERY_S, Alignment
 from floorwatch_fusion.crowd import Crowd
-from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Figure, Name, Witness
+from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Name, Witness
 from floorwatch_fusion.sightings import Sightings, sightings
-from floorwatch_fusion.verdict import verdict
+from floorwatch_fusion.telling import Telling
 
 TIDY_EVERY_S = 1.0
-MAX_SPREAD_M2 = 25.0  # A place that is less sure than this is not given.
 
 
 class Area:
@@ -36,7 +26,7 @@ class Area:
         self.projections: dict[str, Projection] = {}
         self.witnesses: dict[str, dict[Name, Witness]] = defaultdict(dict)
         self._match_clothes = True
-        self._floor = floor
+        self._telling = Telling(floor, self.cameras, self.projections)
         self._tidied_s = -inf
 
     def people(self, tracks: Tracks) -> People:
@@ -49,22 +39,13 @@ class Area:
             _note(witnesses, seen, tracks, time_s, self.alignment.shifts_m[tracks.camera_id])
             self.crowd.update(witnesses, seen, time_s)
             self._align(witnesses, time_s)
-        people = People(camera_id=tracks.camera_id, time_s=tracks.time_s)
-        poses = {pose.track_id: pose.xyv for pose in tracks.poses}
-        for witness in witnesses:
-            assert witness.figure
-            if witness.sight == SIGHT_NOBODY and not witness.figure.is_troubled:
-                continue
-            person = people.people.add(id=witness.figure.identity.id)
-            _fill(person.views.add(xyv=poses.get(witness.name[0])), witness)
-            self._describe(person, witness.figure, witness)
         if time_s - self._tidied_s >= TIDY_EVERY_S:
             self._tidied_s = time_s
             self.crowd.forget(time_s)
-        return people
+        return self._telling.people(tracks, witnesses)
 
     def watch(self, floor: Floor, cameras: list[Camera], match_clothes: bool) -> None:
-        self._floor, self._match_clothes = floor, match_clothes
+        self._telling.floor, self._match_clothes = floor, match_clothes
         for camera in cameras:
             assert camera.calibration
             if self.cameras.get(camera.id, camera).calibration != camera.calibration:
@@ -103,43 +84,6 @@ class Area:
                         self.alignment.compare(witness, other)
         self.alignment.settle(witnesses[0].camera_id)
 
-    def _describe(self, person: Person, figure: Figure, own: Witness) -> None:
-        troubled = figure.is_troubled
-        if troubled:
-            person.evidence.extend(verdict(figure, own.time_s, self.projections))
-            figure.lead = self._lead(figure, own) if person.evidence or figure.down else None
-        if (figure.confirmed or troubled) and figure.spread[0, 0] < MAX_SPREAD_M2:
-            self._place(person.position, figure.time_s, *figure.motion[:2].tolist())
-        if figure.lead:
-            _fill(person.lead, figure.lead)
-            for view in sorted(figure.views.values(), key=lambda view: -view.quality):
-                if view is not own:
-                    _fill(person.views.add(), view)
-        if figure.lead and person.HasField("position"):
-            person.position.on_earth.extend(self._floor.on_earth(*figure.motion[:2]) or ())
-            for step in figure.path:
-                self._place(person.path.add(), *step)
-
-    def _place(self, at: Position, time_s: float, x_m: float, y_m: float) -> None:
-        at.floor_id, at.time_s, at.x_m, at.y_m = self._floor.id, time_s, x_m, y_m
-        at.plan_xy.extend(self._floor.on_plan(x_m, y_m))
-
-    def _lead(self, figure: Figure, own: Witness) -> Witness:
-        """It changes seldom, since the incident's place and picture change with it."""
-
-        def claim(view: Witness) -> tuple[bool, ...] | tuple[float, ...]:
-            kinds = set(self._zones_under(view)) if view.evidence else set()
-            speaks = view.down if figure.down else bool(view.evidence)
-            led = view is figure.lead
-            return "dangerous" in kinds, speaks, led, bool(kinds), view.quality
-
-        return max(figure.views.values(), key=claim, default=own)
-
-    def _zones_under(self, view: Witness) -> Iterator[str]:
-        for zone in self.cameras[view.camera_id].zones:
-            if zone.is_under(view.xyxy, view.down):
-                yield zone.kind
-
 
 def _note(
     witnesses: list[Witness], seen: Sightings, tracks: Tracks, time_s: float, shift_m: complex
@@ -155,7 +99,6 @@ def _note(
         witnesses, tracks.scores, given_m, *columns, strict=True
     ):
         witness.xyxy, witness.quality, witness.sight, witness.top_px, witness.place = row
-        witness.step_s = max(time_s - witness.time_s, 0.01)
         witness.time_s, witness.score = time_s, score
         if witness.sight == SIGHT_NOBODY or witness.down:
             witness.trail.clear()
@@ -167,9 +110,3 @@ def _dismiss(witnesses: dict[Name, Witness]) -> None:
     for witness in witnesses.values():
         if witness.figure:
             witness.figure.release(witness)
-
-
-def _fill(view: View, witness: Witness) -> None:
-    view.camera_id, (view.track_id, view.born_s) = witness.camera_id, witness.name
-    view.score, view.quality = witness.score, witness.quality
-    view.xyxy.extend(witness.xyxy)

@@ -1,7 +1,6 @@
 """Everyone in one area: which tracks are one person, and where that person is."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
 from math import inf
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from floorwatch_common.geometry import Floats
 from floorwatch_fusion import motion
-from floorwatch_fusion.figures import Figure, Identity, Witness, blended
+from floorwatch_fusion.figures import Figure, Witness
 from floorwatch_fusion.grid import Grid
 from floorwatch_fusion.matching import LATE_S, Expected, figure_odds, may_merge, sighting_odds
 from floorwatch_fusion.recognition import Recognition
@@ -22,8 +21,8 @@ LOST_S = 3.0  # Then only their clothes can bring someone back.
 SILENT_S = 10.0  # Then a camera's last word on someone upright is dropped.
 REMEMBER_S = 60.0
 BIAS_LASTS_S = 0.4  # A track's error stays the same for about this long, so repeats add little.
-DRESSED_QUALITY = 0.55  # Lower it and a neighbour's coat is taken for theirs.
-DRESS_EVERY_S, LATELY_SHARE = 0.2, 0.35
+# While no track is new or in trouble, matching waits this long: with new outfits, and without.
+DRESSED_EVERY_S, CALM_EVERY_S = 0.2, 0.3
 
 Rows = NDArray[np.int_]
 
@@ -32,11 +31,17 @@ class Crowd:
     def __init__(self, number: Callable[[], int]) -> None:
         self.figures: Grid[Figure] = Grid(NEAR_M)
         self._recognition = Recognition(number)
-        self._dressed_s: dict[str, float] = {}
-        self._number = number
+        self._matched_s: dict[str, float] = {}
 
     def update(self, witnesses: Sequence[Witness], seen: Sightings, time_s: float) -> None:
         """Give each of one camera's tracks a person of its own."""
+        camera_id = witnesses[0].camera_id
+        since_s = time_s - self._matched_s.get(camera_id, -inf)
+        if since_s < (DRESSED_EVERY_S if seen.outfits.any() else CALM_EVERY_S) and all(
+            each.figure and not each.figure.is_troubled for each in witnesses
+        ):
+            return
+        self._matched_s[camera_id] = time_s
         followed = [witness.figure for witness in witnesses if witness.figure]
         nearby = list(dict.fromkeys([*followed, *self.figures.near(seen.xy_m.tolist())]))
         expected = Expected.at(time_s, nearby)
@@ -44,38 +49,13 @@ class Crowd:
         rows, columns = linear_sum_assignment(odds.clip(0), maximize=True)
         likely = odds[rows, columns] > 0
         rows, columns = rows[likely], columns[likely]
-        steps_s = np.array([witnesses[row].step_s for row in rows])
-        doubt = seen.doubt[rows] * (BIAS_LASTS_S / steps_s).clip(1)[:, None, None]
+        doubt = seen.doubt[rows] * max(BIAS_LASTS_S / max(since_s, 0.01), 1)
         self._correct(expected, columns, seen.xy_m[rows], doubt, time_s)
-        chosen = {row: nearby[column] for row, column in zip(rows.tolist(), columns, strict=True)}
-        deserted = [(witnesses[row].figure, figure) for row, figure in chosen.items()]
-        for row, figure in chosen.items():
-            figure.admit(witnesses[row], time_s)
-        for row, witness in enumerate(witnesses):
-            if row not in chosen:
-                self._set_apart(witness, time_s)
-        for left, joined in deserted:
-            if left and not left.views and not (left.down and joined.down):
-                self._merge(left, joined)
+        chosen = {witnesses[row]: nearby[column] for row, column in zip(rows, columns, strict=True)}
+        self._assign(witnesses, chosen, time_s)
         self._merge_doubles(columns, expected, time_s)
-        self._recognise(witnesses, seen, nearby)
-
-    def _recognise(
-        self, witnesses: Sequence[Witness], seen: Sightings, nearby: list[Figure]
-    ) -> None:
-        camera_id, clear = (
-            witnesses[0].camera_id,
-            seen.outfits.any(axis=1) & (seen.quality > DRESSED_QUALITY),
-        )
-        time_s = witnesses[0].time_s
-        if not clear.any() or time_s - self._dressed_s.get(camera_id, -inf) < DRESS_EVERY_S:
-            return
-        self._dressed_s[camera_id] = time_s
-        figures = [each.figure for each in witnesses if each.figure]
-        for row in np.flatnonzero(clear).tolist():
-            witnesses[row].outfit = blended(witnesses[row].outfit, seen.outfits[row], LATELY_SHARE)
         lost = [each for each in nearby if not each.views and each in self.figures]
-        self._recognition.review(camera_id, figures, lost, learners=set(compress(figures, clear)))
+        self._recognition.review(witnesses, seen, lost)
 
     def forget(self, time_s: float) -> None:
         """Someone who is down is expected at that spot for longer."""
@@ -83,11 +63,26 @@ class Crowd:
             for view in list(figure.views.values()):
                 if time_s - view.time_s > (REMEMBER_S if view.down else SILENT_S):
                     figure.release(view)
+                    view.outfit = None
             lost_s = 0 if figure.views else time_s - figure.time_s
             if lost_s > (REMEMBER_S if figure.down else LOST_S):
                 self.figures.remove(figure)
-                self._recognition.part_with(figure.identity)
+                self._recognition.part_with(figure)
         self._recognition.forget(before_s=time_s - REMEMBER_S)
+
+    def _assign(
+        self, witnesses: Sequence[Witness], chosen: dict[Witness, Figure], time_s: float
+    ) -> None:
+        """Someone whose only track goes over to another person was that person."""
+        moves = [(witness.figure, figure) for witness, figure in chosen.items()]
+        for witness, figure in chosen.items():
+            figure.admit(witness, time_s)
+        for witness in witnesses:
+            if witness not in chosen:
+                self._set_apart(witness, time_s)
+        for left, joined in moves:
+            if left and not left.views and not left.down:
+                self._merge(left, joined)
 
     def _correct(
         self, expected: Expected, columns: Rows, xy_m: Floats, doubt: Floats, time_s: float
@@ -118,7 +113,7 @@ class Crowd:
 
     def _begin(self, views: list[Witness], time_s: float) -> None:
         eldest = min(views, key=lambda view: view.joined_s)
-        identity, eldest.former = eldest.former or Identity(self._number()), None
+        identity, eldest.former = self._recognition.reclaimed(eldest.former), None
         figure = Figure(identity, eldest.time_s, *motion.started(eldest.place))
         figure.sightings = 1 + bool(eldest.figure)
         for view in views:
@@ -145,4 +140,5 @@ class Crowd:
         senior.time_s, senior.motion, senior.spread = latest.time_s, latest.motion, latest.spread
         senior.absorb(junior)
         self.figures.remove(junior)
+        self._recognition.part_with(junior)
         self.figures.put(senior, *senior.motion[:2])

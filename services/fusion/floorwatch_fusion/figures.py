@@ -13,6 +13,7 @@ from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
 ON_FLOOR = {track_pb2.BEHAVIOUR_FALL, track_pb2.BEHAVIOUR_COLLAPSE, track_pb2.BEHAVIOUR_DOWN}
 POSTURES = ON_FLOOR | {track_pb2.BEHAVIOUR_SLUMP, track_pb2.BEHAVIOUR_LYING_ON_SEAT}
 FRESH_S = 0.5  # A view that is later than this is not waited for.
+RISING_S = 3.0  # One view may still show someone down this long after another saw them up.
 PATH_STEP_S, PATH_STEPS = 0.5, 40
 TRAIL_STEPS = 24
 OUTFIT_LOOKS = 150  # How many an identity remembers.
@@ -35,7 +36,10 @@ class Identity:
         share = max(2 / (self.looks + 1), 1 / OUTFIT_LOOKS)
         self.outfits[camera_id] = blended(self.outfits.pop(camera_id, None), outfit, share)
 
-    def latest_outfit(self, otherwise: Floats) -> Floats:
+    def outfit_for(self, camera_id: str, otherwise: Floats) -> Floats:
+        """As that camera saw it, or else as the latest did."""
+        if camera_id in self.outfits:
+            return self.outfits[camera_id]
         return next(reversed(self.outfits.values()), otherwise)
 
 
@@ -49,7 +53,6 @@ class Witness:
     joined_s: float = inf
     former: Identity | None = None  # Before it was taken for this person, should that be undone.
     time_s: float = -inf
-    step_s: float = inf  # Since it was last reported.
     xyxy: Sequence[float] = (0, 0, 0, 0)
     score: float = 0
     quality: float = 0
@@ -63,6 +66,9 @@ class Witness:
     down: bool = False  # Its evidence holds a posture.
     rose_s: float = -inf  # When it saw them get up.
     outdated_s: float = -inf  # Another view saw them get up then, while this one saw nobody.
+
+    def is_fresh(self, time_s: float) -> bool:
+        return self.time_s > time_s - FRESH_S
 
     def holds(self, behaviours: Container[Behaviour]) -> bool:
         return any(item.behaviour in behaviours for item in self.evidence)
@@ -79,7 +85,12 @@ class Figure:
     path: deque[Step] = field(default_factory=lambda: deque(maxlen=PATH_STEPS))
     lead: Witness | None = None
     down: bool = False  # Reported in a posture, and not yet seen up.
-    rose_s: float = -inf
+    seen_down_s: float = -inf
+
+    @property
+    def step(self) -> Step:
+        x_m, y_m = self.motion[:2].tolist()
+        return self.time_s, x_m, y_m
 
     @property
     def confirmed(self) -> bool:
@@ -113,6 +124,8 @@ class Figure:
 
     def belongs_to(self, witness: Witness) -> bool:
         """Whether the person goes with this view, should it part from the rest."""
+        if self.down and not witness.down:
+            return False
         first = max(self.views.values(), key=lambda v: (v is self.lead, v.down, -v.joined_s))
         return witness is first and (len(self.views) == 2 or first is self.lead or first.down)
 
@@ -120,9 +133,6 @@ class Figure:
         """The path stops while they are down, and so keeps the way that they came."""
         if not self.path or (self.time_s - self.path[-1][0] >= PATH_STEP_S and not self.down):
             self.path.append((self.time_s, x_m, y_m))
-
-    def fresh_views(self, time_s: float) -> list[Witness]:
-        return [view for view in self.views.values() if view.time_s > time_s - FRESH_S]
 
 
 def blended(known: Floats | None, outfit: Floats, share: float) -> Floats:

@@ -40,7 +40,7 @@ def _figure(area: Area, person: KeptPerson) -> Figure:
     outfits = {key: np.frombuffer(row, np.uint8) / 255 for key, row in person.outfits.items()}
     identity = Identity(person.id, outfits, person.looks, (person.time_s, place[0], place[1]))
     figure = Figure(identity, person.time_s, np.array(person.motion), spread, sightings=2)
-    figure.down = person.down
+    figure.down, figure.seen_down_s = person.down, person.time_s
     for track in person.tracks:
         if track.camera_id in area.cameras:
             name = track.track_id, track.born_s

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from floorwatch_common.geometry import Floats
 from floorwatch_common.v1.track_pb2 import SIGHT_LYING, SIGHT_NOBODY, SIGHT_UPRIGHT
-from floorwatch_fusion.figures import FRESH_S, Figure, Witness, place_at
+from floorwatch_fusion.figures import FRESH_S, RISING_S, Figure, Witness, place_at
 from floorwatch_fusion.motion import inverse, predicted
 from floorwatch_fusion.sightings import Sightings
 
@@ -87,7 +87,8 @@ def sighting_odds(
             odds[row] = NEVER
         bound = witness.down and witness.outdated_s < witness.joined_s
         odds[row, column] = kept + (LOYALTY_WHEN_DOWN if bound else LOYALTY)
-        postures[row, column] = 0
+        if witness.down or witness.rose_s > figures[column].seen_down_s - RISING_S:
+            postures[row, column] = 0  # Anyone else upright might carry the incident off.
     return np.asarray(odds + postures)
 
 
@@ -131,7 +132,7 @@ def _likeness(seen: Sightings, camera_id: str, figures: Sequence[Figure]) -> Flo
     unknown = np.zeros(seen.outfits.shape[1], np.float32)
     identities = [figure.identity for figure in figures]
     here = np.array([camera_id in each.outfits for each in identities], bool)
-    known = [each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities]
+    known = [each.outfit_for(camera_id, unknown) for each in identities]
     if not len(unknown) or not known:
         return np.zeros((len(seen.outfits), len(figures)))
     cosines = seen.outfits @ np.transpose(known)

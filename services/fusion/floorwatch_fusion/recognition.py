@@ -9,8 +9,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from floorwatch_common.geometry import Floats
-from floorwatch_fusion.figures import Figure, Identity
+from floorwatch_fusion.figures import Figure, Identity, Witness, blended
 from floorwatch_fusion.grid import Grid
+from floorwatch_fusion.sightings import Sightings
 
 MAX_WALK_M = 30.0
 MAX_SPEED_MPS, SLACK_M = 2.0, 2.0
@@ -23,6 +24,8 @@ KNOWN_LOOKS = 24  # Until then a number is provisional, and looking like oneself
 SENIORITY = 0.02  # For the longer known, so that a double gives way.
 LEARN_ABOVE = 0.02
 MIN_LOOKS = 4  # To be worth remembering.
+MIN_QUALITY = 0.55  # Lower it and a neighbour's coat is taken for theirs.
+LATELY_SHARE = 0.35  # Of each new look, in a track's outfit.
 MAX_RIVALS = 40
 NEVER = -9.0
 
@@ -32,43 +35,60 @@ class Recognition:
         self._number = number
         self._departed: Grid[Identity] = Grid(MAX_WALK_M / 2)
 
-    def part_with(self, identity: Identity) -> None:
-        if identity.looks >= MIN_LOOKS:
-            self._departed.put(identity, *identity.step[1:])
+    def part_with(self, figure: Figure) -> None:
+        if figure.confirmed:
+            figure.identity.step = figure.step
+            self._departed.put(figure.identity, *figure.step[1:])
+
+    def reclaimed(self, identity: Identity | None) -> Identity:
+        """That one if it is still free, or else a new one."""
+        if identity is None or identity not in self._departed:
+            return Identity(self._number())
+        self._departed.remove(identity)
+        return identity
 
     def forget(self, before_s: float) -> None:
         for identity in [each for each in self._departed if each.step[0] < before_s]:
             self._departed.remove(identity)
 
-    def review(
-        self, camera_id: str, seen: Sequence[Figure], lost: Sequence[Figure], learners: set[Figure]
-    ) -> None:
-        """`seen` are in this camera's view. Anyone in trouble keeps their number."""
-        figures = [each for each in seen if not each.lead and _outfits(each)]
-        if not figures:
+    def review(self, witnesses: Sequence[Witness], seen: Sightings, lost: Sequence[Figure]) -> None:
+        """Take in one camera's new looks at its tracks. Anyone in trouble keeps their number."""
+        clear = np.flatnonzero(seen.outfits.any(axis=1) & (seen.quality > MIN_QUALITY)).tolist()
+        for row in clear:
+            witnesses[row].outfit = blended(witnesses[row].outfit, seen.outfits[row], LATELY_SHARE)
+        figures = [w.figure for w in witnesses if w.figure and not w.figure.is_troubled]
+        if not clear or not (figures := [each for each in figures if _outfits(each)]):
             return
-        holders = {each.identity: each for each in lost if not each.lead}
+        likeness = self._renumber(figures, [each for each in lost if not each.is_troubled])
+        for witness in (witnesses[row] for row in clear):
+            if (figure := witness.figure) in likeness and figure and witness.outfit is not None:
+                is_known = figure.identity.looks >= KNOWN_LOOKS
+                if not is_known or likeness[figure] > LEARN_ABOVE:
+                    figure.identity.learn(witness.camera_id, witness.outfit)
+
+    def _renumber(self, figures: list[Figure], lost: list[Figure]) -> dict[Figure, float]:
+        """Gives how like their identity each now looks."""
+        holders = {each.identity: each for each in lost}
+        for figure in [*figures, *lost]:
+            figure.identity.step = figure.step
         identities = [*(each.identity for each in figures), *holders, *self._rivals(figures)]
-        likeness = _likeness(figures, identities)
-        gains = self._gains(figures, identities, likeness)
+        likeness = np.pad(_likeness(figures, identities), [(0, 0), (0, len(figures))])
+        gains = self._gains(figures, identities, likeness[:, : len(identities)])
         chosen = linear_sum_assignment(gains, maximize=True)[1].tolist()
         for row, (figure, column) in enumerate(zip(figures, chosen, strict=True)):
             if row not in chosen and identities[row].looks >= KNOWN_LOOKS:
-                self.part_with(identities[row])
-            is_new = column >= len(identities)
-            figure.identity = Identity(self._number()) if is_new else identities[column]
-            if figure.identity in self._departed:
-                self._departed.remove(figure.identity)
-            if figure.identity in holders:
-                holders[figure.identity].identity = Identity(self._number())
-            is_known = figure.identity.looks >= KNOWN_LOOKS
-            if figure in learners and (not is_known or likeness[row, column] > LEARN_ABOVE):
-                figure.identity.learn(camera_id, _outfits(figure)[camera_id])
-            figure.identity.step = figure.time_s, *figure.motion[:2].tolist()
+                self.part_with(figure)
+            identity = identities[column] if column < len(identities) else None
+            if identity in holders and identity:
+                holders[identity].identity = Identity(self._number())
+            is_held = identity and column < len(figures) + len(holders)
+            figure.identity = identity if identity and is_held else self.reclaimed(identity)
+        return dict(zip(figures, likeness[range(len(figures)), chosen].tolist(), strict=True))
 
     def _rivals(self, figures: Sequence[Figure]) -> list[Identity]:
-        near = self._departed.near([figure.motion[:2].tolist() for figure in figures])
-        return sorted(near, key=lambda each: -each.step[0])[:MAX_RIVALS]
+        near = self._departed.near([figure.step[1:] for figure in figures])
+        dressed = (each for each in near if each.looks >= MIN_LOOKS)
+        return sorted(dressed, key=lambda each: -each.step[0])[:MAX_RIVALS]
 
     def _gains(
         self, figures: Sequence[Figure], identities: list[Identity], likeness: Floats
@@ -76,7 +96,7 @@ class Recognition:
         """A column for each identity, their own first; then one for each to be a stranger."""
         count = len(figures)
         steps = np.array([each.step for each in identities])
-        now = np.array([(figure.time_s, *figure.motion[:2]) for figure in figures])
+        now = np.array([figure.step for figure in figures])
         walk_m = np.linalg.norm(now[:, None, 1:] - steps[:, 1:], axis=2)
         reach_m = (SLACK_M + MAX_SPEED_MPS * (now[:, :1] - steps[:, 0])).clip(max=MAX_WALK_M)
         reach_m[:, :count] = MIX_UP_M
@@ -101,9 +121,7 @@ def _likeness(figures: Sequence[Figure], identities: Sequence[Identity]) -> Floa
         rows = [row for row, each in enumerate(seen) if camera_id in each]
         lately = np.array([seen[row][camera_id] for row in rows])
         unknown = np.zeros_like(lately[0])
-        outfits = np.array(
-            [each.outfits.get(camera_id, each.latest_outfit(unknown)) for each in identities]
-        )
+        outfits = np.array([each.outfit_for(camera_id, unknown) for each in identities])
         here = np.array([camera_id in each.outfits for each in identities])
         trust = np.where(here, 1, 0.1) * outfits.any(axis=1)
         total[rows] += (lately @ outfits.T - SAME_CLOTHES + ELSEWHERE * ~here) * trust

@@ -9,7 +9,7 @@ import numpy as np
 from floorwatch_common.projection import Projection
 from floorwatch_common.v1 import track_pb2
 from floorwatch_common.v1.track_pb2 import SIGHT_NOBODY, SIGHT_UPRIGHT, Behaviour, Evidence
-from floorwatch_fusion.figures import ON_FLOOR, POSTURES, Figure, Witness
+from floorwatch_fusion.figures import ON_FLOOR, POSTURES, RISING_S, Figure, Witness
 
 CLEAR = 0.5  # The quality of a view that may speak against a fall.
 PAST_DOUBT_S = 10.0  # Nothing counts against a posture that has lasted this long.
@@ -26,7 +26,7 @@ def verdict(figure: Figure, time_s: float, projections: Mapping[str, Projection]
     """What holds for them now. It notes on the figure whether they are down."""
     said = _testimony(figure, time_s)
     postures = [pair for behaviour in POSTURES for pair in said.get(behaviour, ())]
-    views = figure.fresh_views(time_s)
+    views = [view for view in figure.views.values() if view.is_fresh(time_s)]
     head_m = _head_height_m(views, projections) if postures else None
     if postures and not figure.down and _outvoted(postures, views, head_m, time_s):
         said = {key: pairs for key, pairs in said.items() if key not in POSTURES | OF_THE_DOWN}
@@ -36,34 +36,38 @@ def verdict(figure: Figure, time_s: float, projections: Mapping[str, Projection]
     if MOTIONLESS in said and _seen_to_move(said[MOTIONLESS], views):
         del said[MOTIONLESS]
     evidence = [_pooled(pairs, head_m) for pairs in said.values()]
-    if postures:
-        figure.down, figure.rose_s = True, -inf
-    elif figure.down and figure.rose_s > -inf:
+    if postures and (not figure.down or any(_sees(view, time_s) for view, _ in postures)):
+        figure.down, figure.seen_down_s = True, time_s
+    elif figure.down and not postures and (rose_s := _rose_s(figure)) > -inf:
         figure.down = False
-        evidence.append(Evidence(behaviour=UP, since_s=figure.rose_s, confidence=1))
+        evidence.append(Evidence(behaviour=UP, since_s=rose_s, confidence=1))
     return evidence
 
 
 def _testimony(figure: Figure, time_s: float) -> Testimony:
     """Postures hold in a view that is late or blind, until another view sees the person get up."""
     said: Testimony = defaultdict(list)
-    fresh = figure.fresh_views(time_s)
-    rose_s = max((view.rose_s for view in figure.views.values() if not view.down), default=-inf)
+    rose_s = _rose_s(figure)
     for view in figure.views.values():
-        sees = view in fresh and view.sight != SIGHT_NOBODY
-        began_s = min(
-            (each.since_s for each in view.evidence if each.behaviour in POSTURES), default=inf
-        )
-        if not sees and rose_s > began_s:
+        postures = [each for each in view.evidence if each.behaviour in POSTURES]
+        began_s = min((each.since_s for each in postures), default=inf)
+        if not _sees(view, time_s) and rose_s > began_s:
             view.outdated_s = rose_s
-        if sees or view.outdated_s < began_s:
-            for each in view.evidence:
-                if each.behaviour in POSTURES or (each.behaviour != UP and view in fresh):
-                    said[each.behaviour].append((view, each))
-        else:
-            figure.rose_s = max(figure.rose_s, view.outdated_s)
-    figure.rose_s = max(figure.rose_s, rose_s)
+        if _sees(view, time_s) or view.outdated_s < began_s:
+            for each in view.evidence if view.is_fresh(time_s) else postures:
+                said[each.behaviour].append((view, each))
+    said.pop(UP, None)
     return said
+
+
+def _sees(view: Witness, time_s: float) -> bool:
+    return view.is_fresh(time_s) and view.sight != SIGHT_NOBODY
+
+
+def _rose_s(figure: Figure) -> float:
+    """When a view saw them get up, unless they have been seen down since."""
+    rose_s = max((view.rose_s for view in figure.views.values() if not view.down), default=-inf)
+    return rose_s if rose_s > figure.seen_down_s - RISING_S else -inf
 
 
 def _outvoted(
