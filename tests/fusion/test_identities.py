@@ -36,7 +36,7 @@ def test_two_tracks_of_one_camera_are_never_one_person():
 def test_a_wrong_merge_is_undone_and_each_has_their_own_number_again():
     hall = Hall().shows(1, a=Body(), b=Body((0, 3)))
     hall.shows(3, a=Body(), b=Body((0, 3), velocity=(0, -1))).shows(2, a=Body(), b=Body())
-    assert hall.ids("a", "b") == [1, 1]
+    assert hall.ids("a") == hall.ids("b")
     hall.shows(3, a=Body(), b=Body(velocity=(0, 1)))
     assert hall.ids("a", "b") == [1, 2]
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from floorwatch_alerts.access import Admin, TheRoom
 from floorwatch_alerts.routes.shapes import Given, Json
@@ -15,13 +15,19 @@ from floorwatch_common.survey import Survey, survey
 router = APIRouter(tags=["calibration"])
 
 
+class Trial(Calibration):
+    """A calibration that may yet be unusable."""
+
+    model_config = ConfigDict(defer_build=False)  # Or FastAPI warns as it builds it.
+
+
 class Files(Given):
     texts: Annotated[list[str], Field(min_length=1, max_length=5)]
     """The contents of each file."""
 
 
 @router.post("/calibration/fit")
-def fit(_: Admin, calibration: Calibration, room: TheRoom) -> Survey:
+def fit(_: Admin, calibration: Trial, room: TheRoom) -> Survey:
     """Its error and a floor grid, or why it describes no floor. Nothing is saved."""
     if not (floor := room.site.floor(calibration.floor)):
         raise UserError(f"the site has no floor {calibration.floor!r}; add it first")
