@@ -1,5 +1,6 @@
 """The whole API, with the routes of delivery, media and the console."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -93,8 +94,8 @@ def test_schemathesis_finds_no_server_error_and_no_undescribed_reply(whole, quic
     assert len(operations) > 55
     for number, operation in enumerate(operations):
         whole.raises(fall(number))
-        for mode in schemathesis.GenerationMode:
-            fuzz(whole, operation, mode, f"i{number}")
+        tried = [fuzz(whole, operation, mode, f"i{number}") for mode in schemathesis.GenerationMode]
+        assert any(tried), operation.label
 
 
 def fuzz(shift, operation, mode, incident_id):
@@ -106,9 +107,40 @@ def fuzz(shift, operation, mode, incident_id):
         if len(str((case.path_parameters or {}).get("incident_id", ""))) % 3:
             case.path_parameters["incident_id"] = incident_id
         reply = case.call(base_url=shift.desk.url, headers=headers, session=session, timeout=60)
+        statuses.append(reply.status_code)
         case.validate_response(reply, checks=[not_a_server_error, response_schema_conformance])
 
-    headers = {"Authorization": shift.api.headers["Authorization"]}
+    statuses, headers = [], {"Authorization": shift.api.headers["Authorization"]}
     with requests.Session() as session, suppress(SkipTest, Unsatisfiable):
         session.trust_env = False
         attempt()
+    return statuses
+
+
+@pytest.mark.parametrize("odd", [r'"\ud800"', r'"a\u0000"', "1e999", "9" * 30, "[[]]", "{}"])
+def test_no_odd_value_anywhere_is_a_server_error(whole, quick_hashes, odd):
+    camera = {"id": "new", "source": "rtsp://c.test/a", "password": "a", "place": "a", "pin": None}
+    user = {"name": "a", "password": "a long password"}
+    calls = [
+        ("POST", "/session", user),
+        ("POST", "/setup", user | {"token": "a"}),
+        ("POST", "/users", user | {"role": "viewer"}),
+        ("POST", "/tokens", {"name": "a", "role": "viewer"}),
+        ("POST", "/drills", {"camera_id": "hall"}),
+        ("POST", "/incidents/i1/assign", {"assignee": "a"}),
+        ("POST", "/incidents/i1/shelve", {"for_s": 9, "note": "a", "confirm": True}),
+        ("POST", "/site/cameras", camera),
+        ("POST", "/site/camera-test", camera),
+        ("PATCH", "/site/cameras/hall", camera | {"id": "hall"}),
+        ("PATCH", "/site", {"name": "a", "timezone": "UTC", "cameras": [], "storage": {}}),
+        ("POST", "/site/import", {"name": "a", "timezone": "UTC", "alarms": {}}),
+    ]
+    whole.raises(fall())
+    for method, path, body in calls:
+        for name in body:
+            content = json.dumps(body | {name: "ODD"}).replace('"ODD"', odd)
+            headers = {"Content-Type": "application/json"}
+            reply = whole.api.request(method, path, content=content, headers=headers)
+            assert reply.status_code < 500, (path, content)
+    assert whole.api.get("/site/export").is_success
+    assert not whole.desk.faults()

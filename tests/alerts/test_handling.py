@@ -135,6 +135,12 @@ def test_a_fall_that_crosses_with_the_resolution_is_not_lost(shift):
     assert (shift.latest()["outcome"], shift.sees("up").latest()["open"]) == (None, False)
 
 
+def test_resolving_a_notice_excuses_nothing_that_had_not_yet_been_reported(shift):
+    shift.sees("staggering", "down", for_s=4).does("resolve", outcome="false")
+    assert len(shift.sees("staggering", "down", for_s=4).ids("/incidents")) == 1
+    assert sounding(shift.sees("down", for_s=3)) == ("unacknowledged", 1)
+
+
 def test_operators_acting_at_once_get_one_result(shift):
     operators = [shift.holder("operator", f"desk {number}") for number in range(8)]
     shift.raises(fall(end_s=NOON_S + 5))

@@ -3,7 +3,6 @@
 from collections import deque
 from copy import deepcopy
 from hashlib import sha256
-from math import inf
 from typing import Self
 
 from floorwatch_alerts.condition import (
@@ -16,7 +15,7 @@ from floorwatch_alerts.condition import (
     POSTURES,
     SLUMP,
     STAGGERING,
-    UP,
+    STUMBLE,
     Condition,
 )
 from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
@@ -48,7 +47,7 @@ TELLS = {INCIDENT_TYPE_PERSON_DOWN: 1, INCIDENT_TYPE_COLLAPSE: 2, INCIDENT_TYPE_
 class Episode:
     def __init__(self, resolved_ids: deque[str]) -> None:
         self._resolved_ids = resolved_ids  # Shared by all episodes.
-        self._dismissed_s = -inf
+        self._dismissed_s: dict[Behaviour, float] = {}
         self.condition = Condition()
         self.view = View()
         self.seen_s = 0.0
@@ -73,12 +72,7 @@ class Episode:
 
     def observe(self, person: Person, now_s: float) -> None:
         self._person_id, self.view, self.seen_s = person.id, person.views[0], now_s
-        news = [
-            item
-            for item in person.evidence
-            if item.since_s > self._dismissed_s or item.behaviour == UP
-        ]
-        self.condition.observe(news, now_s)
+        self.condition.observe(list(filter(self._is_news, person.evidence)), now_s)
 
     def dismiss(self, resolution: Resolution) -> None:
         """Let go of a resolved incident. Only trouble that begins later raises another."""
@@ -88,10 +82,22 @@ class Episode:
         if outdates(self._incident, resolved):
             return
         if self.is_open:
+            if not resolution.silenced:
+                self._dismissed_s |= dict.fromkeys(self._told(resolved), self.seen_s)
             self.condition = Condition()
-            self._dismissed_s = -inf if resolution.silenced else self.seen_s
         self._resolved_ids.append(resolved.id)
         self._incident, self._explained = None, set()
+
+    def _told(self, incident: Incident) -> list[Behaviour]:
+        """What the operator knew of. A notice tells of nothing that could become an alarm."""
+        if incident.severity < SEVERITY_WARNING:
+            return [STAGGERING, STUMBLE]
+        held = [item.behaviour for item in self.condition.evidence()]
+        return [*held, *ON_FLOOR] if self.condition.has(*ON_FLOOR) else held
+
+    def _is_news(self, item: Evidence) -> bool:
+        dismissed_s = self._dismissed_s.get(item.behaviour)
+        return dismissed_s is None or item.since_s > dismissed_s
 
     def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
         """The incident, if it has changed."""

@@ -23,7 +23,6 @@ class Ledger:
     def __init__(self, store: Store, writer: Writer) -> None:
         self.store = store
         self.in_transaction: list[Hook] = []
-        self.after_commit: list[Callable[[], object]] = []
         self._writer = writer
         self._lock = Lock()
         self._changes: dict[int, Change] = {}
@@ -51,8 +50,6 @@ class Ledger:
             del self._changes[change.sequence]
             if self._incidents[change.incident.id].revision == change.incident.revision:
                 del self._incidents[change.incident.id]
-        for hook in self.after_commit:
-            hook()
 
     def record_snapshot(self, incident_id: str, jpeg: bytes) -> None:
         """An empty one erases it."""

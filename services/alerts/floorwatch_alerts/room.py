@@ -82,9 +82,6 @@ class Room:
         """Run inside the transaction that stores each change, and again if that is retried."""
         self.ledger.in_transaction.append(hook)
 
-    def after_commit(self, hook: Callable[[], object]) -> None:
-        self.ledger.after_commit.append(hook)
-
     def check_site(self, check: Callable[[Site, Site], object]) -> None:
         """It gets the new site and the old, and raises UserError to refuse the edit."""
         self._site_checks.append(check)

@@ -8,13 +8,14 @@ from threading import Condition, Event, Thread
 
 from prometheus_client import Counter
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingError
 
 from floorwatch_alerts.database import writing
 
 RETRY_S = 1.0
 SETTLE_S = 2.0
 MAX_BATCH = 200
+HOPELESS = DataError, IntegrityError, ProgrammingError  # The write's fault, not the database's.
 
 FAILURES = Counter("floorwatch_database_failures", "Writes that the database failed or refused.")
 
@@ -97,9 +98,9 @@ def on_its_own(write: Write, connection: Connection) -> None:
     savepoint = connection.begin_nested()
     try:
         write(connection)
-    except OperationalError:
-        raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, DBAPIError) and not isinstance(error, HOPELESS):
+            raise
         savepoint.rollback()
         FAILURES.inc()
         log.exception("the database refused a write, which is dropped")

@@ -104,7 +104,8 @@ def _verified(
 
 
 def _open(account: Account, request: Request, response: Response, room: Room) -> Session:
-    secret, is_https = room.accounts.open_session(account.name), request.url.is_secure
+    secret = room.accounts.open_session(account.name)
+    is_https = request.url.is_secure or request.headers.get("origin", "").startswith("https://")
     response.set_cookie(room.cookie_name, secret, COOKIE_S, secure=is_https, httponly=True)
     room.audit.add(Entry(room.clock(), account.name, "logged_in", detail=_address(request)))
     return {"name": account.name, "role": account.role, "csrf_token": csrf_token(secret)}

@@ -1,6 +1,5 @@
 """The site's settings as a whole."""
 
-
 from fastapi import APIRouter, Response
 
 from floorwatch_alerts.access import Admin, Caller, TheRoom
