@@ -10,7 +10,7 @@ from typing import TypeVar
 from fastapi import HTTPException
 from fastapi.responses import StreamingResponse
 
-from floorwatch_media.shelf import StorageError
+from floorwatch_common.errors import UserError
 
 CHUNK_BYTES = 1 << 18
 NOT_CACHED = {"Cache-Control": "no-store"}
@@ -22,7 +22,7 @@ class Downloads(ThreadPoolExecutor):
     async def run(self, work: Callable[[], Result]) -> Result:
         try:
             return await asyncio.wrap_future(self.submit(work))
-        except StorageError as error:
+        except UserError as error:
             raise HTTPException(503, str(error)) from None
         except OSError as error:
             raise HTTPException(503, f"Cannot use the data folder: {error.strerror}.") from None

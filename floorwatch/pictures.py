@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 
 from google.protobuf.message import Message
+from sqlalchemy import select
 
 from floorwatch.clip_routes import ClipRoutes
 from floorwatch.cores import usable_cores
@@ -12,6 +13,7 @@ from floorwatch.live_routes import LiveRoutes
 from floorwatch.tasks import Stage
 from floorwatch_alerts.desk import Desk
 from floorwatch_alerts.faults import Fault
+from floorwatch_alerts.tables import snapshots
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.runner import Service
 from floorwatch_common.v1.incident_pb2 import Change, Incident
@@ -65,26 +67,30 @@ class Pictures:
             renders.forget(incident_id)
             self._desk.erase_snapshot(incident_id)
 
-        keeper = Keeper(library, self._desk.incident, erased)
+        def pictured() -> Sequence[str]:
+            with self._desk.engine.connect() as connection:
+                return connection.scalars(select(snapshots.c.incident_id)).all()
+
+        keeper = Keeper(library, self._desk.incident, pictured, erased)
         self._desk.report_faults(lambda: [Fault("storage", each) for each in keeper.faults])
         self._start(Inbox("retention"), keeper, opened, wait_s=LAST_UPLOAD_S)
 
     def _take_pictures(self, library: Library, opened: ExitStack) -> None:
         workers = opened.enter_context(ThreadPoolExecutor(max(usable_cores() // 2, 1), "clip"))
         clips = opened.enter_context(closing(Clips(self._footage, library, workers.map)))
-        inboxes = Inbox("clips", lossy=True), Inbox("snapshots", lossy=True)
+        changes = Inbox("snapshots", lossy=True)
 
         def hear(message: Message) -> None:
             if isinstance(message, SiteDocument):
                 self._frames.put(message)
             elif isinstance(message, Change):
-                for inbox in inboxes:
-                    inbox.put(message)
+                changes.put(message)
+                clips.handle(message)
 
         self._desk.subscribe(hear)
         self._desk.report_faults(lambda: [Fault("storage", clips.fault)] if clips.fault else [])
-        self._start(inboxes[0], clips, opened)
-        self._start(inboxes[1], Snapshots(self._footage), opened)
+        self._start(Inbox("clips"), clips, opened)
+        self._start(changes, Snapshots(self._footage), opened)
 
     def _recognise_objects(self, opened: ExitStack) -> None:
         recogniser = Recogniser(self._footage, self._desk.silences)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.media.room import opened
 from tests.media.studio import Studio, filmed
 
 
@@ -14,3 +15,9 @@ def studio(tmp_path):
     studio = Studio(tmp_path)
     yield studio
     studio.renders.close()
+
+
+@pytest.fixture
+def room(data_dir):
+    with opened(data_dir) as room:
+        yield room

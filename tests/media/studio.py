@@ -2,6 +2,7 @@
 
 import subprocess
 from collections import deque
+from copy import deepcopy
 from io import BytesIO
 
 import av
@@ -56,23 +57,26 @@ def is_masked(picture):
 
 def complaints(video):
     """What another build of FFmpeg has against it."""
-    command = "ffmpeg -v error -i - -enc_time_base -1 -f null -".split()
+    command = ["ffmpeg", "-v", "error", "-i", "-", "-enc_time_base", "-1", "-f", "null", "-"]
     return subprocess.run(command, input=video, capture_output=True).stderr.decode()
 
 
 class Studio:
     def __init__(self, folder, site=None):
         self.site, self.now_s, self.incidents, self.erased = site or site_with(), 0.0, {}, []
+        self.pictured = []
         self.footage = Footage(lambda: self.site)
         self.library = Library(folder / "clips", lambda: self.site.storage)
         self.recorder = Clips(self.footage, self.library)
         self.renders = Renders(folder / "renders", self.library, self.footage.privacy)
-        self.keeper = Keeper(self.library, lambda id: self.incidents.get(id), self.erased.append)
+        self.keeper = Keeper(
+            self.library, self.incidents.get, self.pictured.copy, self.erased.append
+        )
         self._coming = {}
 
     def films(self, frames, camera="hall", from_s=0):
         for frame in frames:
-            copy = type(frame).FromString(frame.SerializeToString())
+            copy = deepcopy(frame)
             copy.camera_id, copy.time_s = camera, from_s + frame.time_s
             self._coming.setdefault(camera, deque()).append(copy)
         return self
@@ -99,7 +103,7 @@ class Studio:
         return self.changes(id)
 
     def changes(self, id="a", **fields):
-        incident = Incident.FromString(self.incidents[id].SerializeToString())
+        incident = deepcopy(self.incidents[id])
         for name, value in (fields | {"updated_s": self.now_s}).items():
             incident.ClearField(name) if value is None else setattr(incident, name, value)
         self.incidents[id] = incident

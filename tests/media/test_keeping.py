@@ -132,6 +132,15 @@ def test_on_a_full_disk_the_oldest_clips_make_room(studio, film, tmp_path, monke
     assert "nearly full" in studio.keeper.faults[0]
 
 
+def test_a_snapshot_with_no_clip_is_erased_at_the_same_age(studio):
+    studio.raises("a").raises("held").pictured.extend(["a", "held"])
+    studio.library.hold("held")
+    studio.keeper.tick(29 * DAY_S)
+    assert studio.erased == []
+    studio.keeper.tick(31 * DAY_S)
+    assert studio.erased == ["a"]
+
+
 def test_a_clip_that_is_growing_is_neither_erased_nor_moved(studio, film, tmp_path):
     studio.site = site_with(url=str(tmp_path / "store"), max_gb=1e-9)
     studio.films(film).runs(2).raises().runs(4)

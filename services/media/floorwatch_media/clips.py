@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -42,22 +43,15 @@ class Clips(Service):
         self.fault: str | None = None
         self._footage, self._library, self._spread = footage, library, spread
         self._cases: dict[str, _Case] = {}
+        self._changes: deque[Change] = deque()
 
     def handle(self, change: Change) -> tuple[()]:
-        incident, case = change.incident, self._cases.get(change.incident.id)
-        if case and incident.raised_s > case.incident.raised_s + NEW_CLIP_S:
-            self._close(case)
-            case = _Case(incident, incident.raised_s - LEAD_S)
-        case = case or _Case(incident, incident.start_s - LEAD_S)
-        if incident.id in self._cases or change.time_s <= case.end_s + LINGER_S:
-            case.incident, self._cases[incident.id] = incident, case
-            for recording in filter(None, case.recordings.values()):
-                recording.note(incident)
+        """Any thread may call this, so that no change waits in a queue behind slow ticks."""
+        self._changes.append(change)
         return ()
 
     def tick(self, now_s: float) -> tuple[()]:
-        for case in self._cases.values():
-            self._add_cameras(case)
+        self._update_cases()
         turns = [
             (case, camera_id, now_s)
             for case in self._cases.values()
@@ -75,12 +69,29 @@ class Clips(Service):
 
     def close(self) -> None:
         """Finish every clip with the frames that have come."""
+        self._update_cases()
         for case in self._cases.values():
             self._close(case)
         self._cases.clear()
 
+    def _update_cases(self) -> None:
+        while self._changes:
+            self._apply(self._changes.popleft())
+        for case in self._cases.values():
+            self._add_cameras(case)
+
+    def _apply(self, change: Change) -> None:
+        incident, case = change.incident, self._cases.get(change.incident.id)
+        if case and incident.raised_s > case.incident.raised_s + NEW_CLIP_S:
+            self._close(case)
+            case = _Case(incident, incident.raised_s - LEAD_S)
+        case = case or _Case(incident, incident.start_s - LEAD_S)
+        if incident.id in self._cases or change.time_s <= case.end_s + LINGER_S:
+            case.incident, self._cases[incident.id] = incident, case
+            for recording in filter(None, case.recordings.values()):
+                recording.note(incident)
+
     def _close(self, case: _Case) -> None:
-        self._add_cameras(case)
         for camera_id in case.recordings:
             while case.recordings[camera_id]:
                 self._report([self._turn(case, camera_id, now_s=math.inf)])

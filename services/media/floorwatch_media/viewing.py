@@ -31,7 +31,8 @@ class Viewing:
 
     async def items(self) -> AsyncIterator[Frame | str]:
         replay, run = self._recent.replay, asyncio.get_running_loop().run_in_executor
-        while not replay.reel.newest:
+        stale = replay.reel.newest  # The last picture of a dead camera must not pass for live.
+        while replay.reel.newest is stale:
             await asyncio.sleep(POLL_S)
         overlaid_s, caught_up_with = replay.newest_s - 1, None
         showing = await run(self._workers, Showing, self._recent, replay.newest_s, True)

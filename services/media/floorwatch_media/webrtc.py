@@ -26,7 +26,6 @@ from floorwatch_media.viewing import Viewing
 from floorwatch_media.writer import TICKS_PER_S
 
 CONNECT_S = 15.0
-MAX_SESSION_S = 3600.0  # Then the viewer asks again, and so is in the audit log again.
 MAX_UNSENT_BYTES = 200_000  # Overlays that are stuck behind more than this are of no use.
 BURST_PAUSE_S = 0.002  # Between frames, or catching up overflows the viewer's socket.
 
@@ -75,8 +74,7 @@ class Peer:
         try:
             async with asyncio.timeout(CONNECT_S):
                 await self._while_in("new", "connecting")
-            async with asyncio.timeout(MAX_SESSION_S):
-                await self._while_in("connected")
+            await self._while_in("connected")
         except TimeoutError:
             pass
         finally:
