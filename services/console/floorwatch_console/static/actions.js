@@ -104,6 +104,7 @@ function silence(incident) {
   const submit = async ({ note }) => {
     await api.post(path`/incidents/${incident.id}/silence`, { note, confirm: true });
     toast("The object is silenced.");
+    location.hash = "#/alarms";
   };
   const content = [h("p", effect), field("What is it?", "note", { required: true })];
   return ask("Silence this object", content, "Silence", submit);

@@ -63,13 +63,13 @@ function followForemost(pane, signal) {
 function quiet() {
   const say = (tone, shape, title, ...more) =>
     h(`div.all-quiet.${tone}`, icon(shape), h("h2", title), more);
-  if (feed.lostS !== null) return say("critical", "critical", "Alarms cannot be shown");
+  if (feed.lostS !== null) return say("fault", "cross", "Alarms cannot be shown");
   if (!feed.status) return say("notice", "history", "Connecting");
   const { cameras, cameras_up } = feed.status;
   const watched = h("p.muted", `Watching ${cameras_up} of ${count(cameras, "camera")}.`);
   if (cameras_up) return say("good", "check", "No alarms", watched);
   const add = may("admin") && h("a.button", { href: "#/setup" }, "Set up cameras");
-  return say("warning", "warning", "Nothing is being watched", cameras > 0 && watched, add);
+  return say("fault", "cross", "Nothing is being watched", cameras > 0 && watched, add);
 }
 
 /** A flood folds away only the alarms that are over, never someone who is down. */

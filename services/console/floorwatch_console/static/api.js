@@ -37,9 +37,19 @@ async function call(method, route, body, query) {
   });
   const answer = await response.json().catch(() => null);
   if (response.ok) return answer;
-  if (response.status === 401 && session.user) session.dispatchEvent(new Event("lapsed"));
+  if (response.status === 401 && route !== "/session") checkLogin();
   const cause = answer?.detail ?? `The server answered ${response.status}.`;
   throw Object.assign(new Error(cause), { status: response.status, type: answer?.type });
+}
+
+/** A change of password, or a login in another tab, replaces the login without ending it. */
+export async function checkLogin() {
+  try {
+    const user = await api.get("/session");
+    session.user &&= user;
+  } catch (error) {
+    if (error.status === 401) session.dispatchEvent(new Event("lapsed"));
+  }
 }
 
 export const api = {

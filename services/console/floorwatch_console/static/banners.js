@@ -9,9 +9,10 @@ import { clock, count, linkTo, stateOf, timeDown, titleOf, words } from "./words
 
 export const FAULT_REPEAT_S = 15;
 
-export const banner = (tone, headline, detail, control, shape = tone) =>
+/** A fault has a colour of its own, so that an alarm beside it still stands out. */
+export const banner = (headline, detail, control, shape = "cross") =>
   h(
-    `div.banner.${tone}`,
+    "div.banner.fault",
     { role: "alert" },
     icon(shape),
     h("p", h("strong", headline), " ", detail),
@@ -22,7 +23,7 @@ export function banners(signal) {
   const [faults, alarm] = [h("div"), h("div.foremost")];
   const draw = () => {
     const { lostS, status, foremost, queue } = feed;
-    const facts = [lostS, sound.blocked, status?.faults];
+    const facts = [lostS, sound.blocked, (lostS === null && status?.faults) || []];
     refill(faults, facts, () => faultBanners(...facts));
     const isElsewhere = foremost && location.hash !== linkTo(foremost);
     refill(
@@ -41,7 +42,7 @@ export function banners(signal) {
   addEventListener("hashchange", draw, { signal });
   sound.addEventListener("change", soundChanged, { signal });
   soundWhileLost(signal);
-  return [faults, alarm];
+  return [alarm, faults];
 }
 
 function soundWhileLost(signal) {
@@ -53,23 +54,25 @@ function soundWhileLost(signal) {
   });
 }
 
-function faultBanners(lostS, blocked, faults = []) {
-  const handover = () => h("a.button", { href: "#/handover" }, "Details");
-  const fault = ({ kind, message }) =>
-    kind === "no_recipient"
-      ? banner(
-          "critical",
-          "No recipient can be reached.",
-          "Alarms show only on consoles.",
-          handover(),
-        )
-      : h("div.banner.quiet.warning", { role: "status" }, icon("warning"), h("p", message));
+function faultBanners(lostS, blocked, faults) {
+  const details = () => h("a.button", { href: "#/handover" }, "Details");
   const lost = `Nothing here is newer than ${clock(lostS)}, and no alarm can arrive. Trying again.`;
   const unblock = h("button", "Turn sound on"); // Any click does it.
+  const unreached = faults.some(({ kind }) => kind === "no_recipient");
+  const more = faults.length > 1 && ` And ${count(faults.length - 1, "more fault")}.`;
   return [
-    lostS !== null && banner("critical", "The server is lost.", lost),
-    blocked && banner("warning", "Sound is blocked.", "Alarms will be silent.", unblock, "mute"),
-    lostS === null && faults.map(fault),
+    lostS !== null && banner("The server is lost.", lost),
+    blocked && banner("Sound is blocked.", "Alarms will be silent.", unblock, "mute"),
+    unreached && banner("No recipient can be reached.", "Alarms show only on consoles.", details()),
+    !unreached &&
+      faults.length > 0 &&
+      h(
+        "div.banner.quiet.fault",
+        { role: "status" },
+        icon("cross"),
+        h("p", faults[0].message, more),
+        details(),
+      ),
   ];
 }
 

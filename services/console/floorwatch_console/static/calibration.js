@@ -3,7 +3,7 @@
 import { api, path } from "./api.js";
 import { fill, h } from "./dom.js";
 import { ask, button, card, field, fileButton, form, select, toast } from "./forms.js";
-import { board, handle, line } from "./outlines.js";
+import { board, handle, line, planBoard } from "./outlines.js";
 import { cameraIn, stillUrl } from "./setup-zones.js";
 import { badge } from "./words.js";
 
@@ -144,7 +144,7 @@ function editor({ redraw }, camera, floor, plan) {
     h(
       "div.grid",
       picture,
-      board(plan.url, "Floor plan", layers.plan, (point) => add("plan", point)),
+      planBoard(plan, layers.plan, (point) => add("plan", point)),
     ),
   ];
 }

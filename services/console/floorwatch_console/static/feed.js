@@ -1,11 +1,12 @@
 // The alarms that want attention and the server's status, kept current over the WebSocket.
 
-import { api, session, socketTo } from "./api.js";
+import { api, checkLogin, socketTo } from "./api.js";
 import { pause } from "./dom.js";
 import { sound } from "./sound.js";
 
 const SILENCE_S = 7; // The server sends a heartbeat every 2 s.
 const RETRY_S = 1;
+const LOGIN_ENDED = 4401;
 const MOST_ALARMS = 500;
 const GRADES = ["notice", "warning", "critical"];
 
@@ -61,28 +62,28 @@ class Feed extends EventTarget {
   async follow(signal) {
     this.status = this.lostS = null;
     this.#incidents.clear();
-    while (true) {
-      await this.#connection(signal);
+    while (!signal.aborted) {
+      const code = await this.#connection(signal);
       if (signal.aborted) return;
-      this.lostS ??= this.nowS;
+      if (code !== LOGIN_ENDED) this.lostS ??= this.nowS;
       this.#changed();
-      api.get("/session").catch(() => {}); // A browser hides why a handshake failed; this tells.
+      checkLogin(); // A browser hides why a handshake failed.
       await pause(RETRY_S);
     }
   }
 
-  /** Resolves when it ends. Each starts afresh, since the server may have restarted meanwhile. */
+  /** Resolves to its close code. Each starts afresh, since the server may have restarted. */
   #connection(signal) {
     const socket = socketTo("/ws", { heartbeat: true });
     const heard = new Set();
     let watchdog, catchingUp;
     return new Promise((ended) => {
-      const end = () => {
+      const end = (event) => {
         clearTimeout(watchdog);
         signal.removeEventListener("abort", end);
         socket.onmessage = null;
         socket.close();
-        ended();
+        ended(event?.code);
       };
       const expectMore = () => {
         clearTimeout(watchdog);
@@ -101,10 +102,7 @@ class Feed extends EventTarget {
         if (this.#incidents.size > 2 * MOST_ALARMS) this.#forget((each) => !isQueued(each));
         this.#changed();
       };
-      socket.onclose = ({ code }) => {
-        if (code === 4401 && session.user) session.dispatchEvent(new Event("lapsed"));
-        end();
-      };
+      socket.onclose = end;
       signal.addEventListener("abort", end);
       expectMore();
     });

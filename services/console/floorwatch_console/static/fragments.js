@@ -31,8 +31,8 @@ function openStream({ video, delayS }, mime, attempt) {
   const feed = () => {
     if (waiting.length > MOST_WAITING) attempt.abort();
     if (!buffer || buffer.updating || source.readyState !== "open") return;
-    if (waiting.length) buffer.appendBuffer(waiting.shift());
-    else keepUp(video, buffer, delayS);
+    keepUp(video, buffer, delayS);
+    if (waiting.length && !buffer.updating) buffer.appendBuffer(joined(waiting.splice(0)));
   };
   source.addEventListener("sourceopen", () => {
     URL.revokeObjectURL(video.src);
@@ -48,6 +48,17 @@ function openStream({ video, delayS }, mime, attempt) {
     waiting.push(fragment);
     feed();
   };
+}
+
+/** A busy browser catches up in one step. */
+function joined(fragments) {
+  const bytes = new Uint8Array(fragments.reduce((sum, each) => sum + each.byteLength, 0));
+  let filled = 0;
+  for (const fragment of fragments) {
+    bytes.set(new Uint8Array(fragment), filled);
+    filled += fragment.byteLength;
+  }
+  return bytes;
 }
 
 function keepUp(video, buffer, delayS) {

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 import { field, form, heading, pagedTable, select } from "./forms.js";
 import { INCIDENT_COLUMNS, OUTCOMES, SEVERITIES, TYPES, options, placeOf } from "./words.js";
 
+const PHONE_PX = 760;
 const STATES = ["unacknowledged", "acknowledged", "shelved", "resolved", "logged"];
 
 export async function historyPage(signal, filters = "") {
@@ -57,7 +58,9 @@ function filterForm(chosen, cameras) {
     location.hash = path`#/history/${new URLSearchParams(given)}`;
   };
   return h(
-    "div.card.filters",
+    "details.card.filters",
+    { open: innerWidth > PHONE_PX || Object.keys(chosen).length > 0 },
+    h("summary", "Filters"),
     form(
       h("div.grid.tight", fields),
       "Filter",

@@ -9,12 +9,7 @@ import { liveView } from "./live.js";
 import { clipPlayer, snapshot } from "./recordings.js";
 import { badge, count, gradeOf, placeOf, stateOf, timeDown, when, words } from "./words.js";
 
-const DELIVERY_TONES = {
-  sent: "good",
-  waiting: "warning",
-  abandoned: "critical",
-  superseded: "notice",
-};
+const DELIVERY_TONES = { sent: "good", waiting: "fault", abandoned: "fault", superseded: "notice" };
 
 export function incidentView(incident, signal) {
   const [head, still, why, done, told] = [
@@ -45,18 +40,16 @@ export function incidentView(incident, signal) {
     drawLogs().catch(console.warn);
   };
   feed.addEventListener("incident", changed, { signal });
-  every(3, signal, drawLogs);
+  every(3, signal, async () => {
+    await drawLogs();
+    changed({ detail: await api.get(path`/incidents/${incident.id}`) }); // A lost feed misses some.
+  });
   draw();
   return h(
     "article.incident.stack",
     h("a.back", { href: "#/alarms" }, "‹ All alarms"),
     head,
-    h(
-      "div.pictures",
-      clipPlayer(incident, signal),
-      still,
-      liveView(incident.camera_id, "Live", signal),
-    ),
+    h("div.pictures", clipPlayer(incident, signal), still, liveView(incident.camera_id, signal)),
     h(
       "div.grid.thirds",
       card("Why", why),
@@ -100,7 +93,12 @@ function timeline(entries) {
     entries.filter((each) => !deeds.includes(each)).map(({ actor }) => actor),
   );
   const line = ({ time_s, action, actor, detail }) =>
-    entry(time_s, h("b", words(action)), actor && ` by ${actor}`, detail && `: ${detail}`);
+    entry(
+      time_s,
+      h("b", words(action)),
+      actor !== "floorwatch" && ` by ${actor}`,
+      detail && `: ${detail}`,
+    );
   return [
     viewers.size > 0 && h("li.muted", `Watched by ${[...viewers].join(", ")}`),
     deeds.toReversed().map(line),

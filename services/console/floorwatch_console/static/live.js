@@ -1,81 +1,105 @@
 // A camera's live picture: over WebRTC if that gets through, and otherwise over a WebSocket.
 
 import { every, h, pause } from "./dom.js";
+import { feed } from "./feed.js";
 import { overFragments } from "./fragments.js";
 import { Overlay } from "./overlay.js";
 import { overWebRtc } from "./webrtc.js";
+import { duration } from "./words.js";
 
-const FIRST_PICTURE_S = 6;
 const STALE_S = 3;
 const RETRY_S = 2;
+const CHECK_S = 0.3;
 const DELAY_S = 0.35; // Overlays arrive after their pictures, so the picture waits for them.
+// A firewall drops WebRTC silently. A WebSocket says when it fails, so it is given longer.
+const WEBRTC = { name: "webrtc", play: overWebRtc, patienceS: 6 };
+const FRAGMENTS = { name: "fragments", play: overFragments, patienceS: 20 };
 
-let preferred = overWebRtc; // Once the other has done better, later views start with that.
-
-export function liveView(cameraId, caption, signal) {
-  const video = h("video", {
-    autoplay: true,
-    playsinline: true,
-    "aria-label": `Live picture of ${cameraId}`,
-  });
-  const status = h("p.status", "Connecting");
-  const overlay = new Overlay(video);
-  const element = h("div.screen.live", video, overlay.canvas, status, h("span.caption", caption));
-  // A transport sets `timeOf`, which gives the capture time of a picture.
-  const player = { cameraId, video, overlay, delayS: DELAY_S, timeOf: null, shownS: null };
-  const onPicture = (_, picture) => {
-    player.shownS = nowS();
-    if (status.textContent) status.textContent = "";
-    overlay.draw(player.timeOf?.(picture));
-    if (!signal.aborted) video.requestVideoFrameCallback(onPicture);
-  };
-  video.muted = true;
-  video.requestVideoFrameCallback(onPicture);
-  every(1, signal, () => {
-    if (player.shownS && nowS() - player.shownS > STALE_S) status.textContent = "No live picture";
-  });
-  keepPlaying(player, element, status, signal);
-  return element;
-}
+let preferred = WEBRTC; // Later views start with whichever last gave pictures.
 
 const nowS = () => performance.now() / 1000;
 
-async function keepPlaying(player, element, status, signal) {
-  let transport = preferred;
-  await pause(0); // Until it is on the page.
-  while (!signal.aborted) {
-    if (!isSeen(element)) {
-      await pause(0.3);
-    } else if (await play(transport, player, element, signal)) {
-      await pause(0.2);
-    } else {
-      if (transport === overFragments) {
-        status.textContent = "No live picture";
-        await pause(RETRY_S);
+export const liveView = (cameraId, signal) => new Player(cameraId, signal).element;
+
+class Player {
+  delayS = DELAY_S;
+  /** The transport sets it to a function that gives the capture time of a picture. */
+  timeOf = null;
+  #status = h("p.status", "Connecting");
+  #caption = h("span.caption", "Live");
+  #shownS = 0;
+  #behindS = 0;
+
+  constructor(cameraId, signal) {
+    const label = `Live picture of ${cameraId}`;
+    this.cameraId = cameraId;
+    this.video = h("video", { autoplay: true, playsinline: true, "aria-label": label });
+    this.video.muted = true;
+    this.overlay = new Overlay(this.video);
+    this.element = h(
+      "div.screen.live",
+      this.video,
+      this.overlay.canvas,
+      this.#status,
+      this.#caption,
+    );
+    this.#followPictures(signal);
+    this.#keepPlaying(signal);
+    const startS = nowS();
+    every(1, signal, () => this.#describe(startS));
+  }
+
+  #followPictures(signal) {
+    this.video.requestVideoFrameCallback((_, picture) => {
+      const timeS = this.timeOf?.(picture);
+      [this.#shownS, this.#behindS] = [nowS(), feed.nowS - timeS];
+      this.#status.hidden = true;
+      this.overlay.draw(timeS);
+      if (!signal.aborted) this.#followPictures(signal);
+    });
+  }
+
+  /** An old picture must not pass for a live one. */
+  #describe(startS) {
+    const isLate = this.#behindS > STALE_S;
+    this.#caption.textContent = isLate ? `${duration(this.#behindS)} behind` : "Live";
+    this.#status.hidden = this.#shownS > 0 && nowS() - this.#shownS < STALE_S;
+    const isStarting = !this.#shownS && nowS() - startS < 2 * WEBRTC.patienceS;
+    this.#status.textContent = isStarting ? "Connecting" : "No live picture";
+  }
+
+  /** A browser draws no picture that is out of sight, so none is asked for. */
+  get #isSeen() {
+    const { top, bottom, width } = this.element.getBoundingClientRect();
+    return !document.hidden && width > 0 && bottom > 0 && top < innerHeight;
+  }
+
+  async #keepPlaying(signal) {
+    let transport = preferred;
+    await pause(0); // Until it is on the page.
+    while (!signal.aborted) {
+      if (!this.#isSeen) {
+        await pause(CHECK_S);
+      } else if (!(await this.#play(transport, signal))) {
+        if (transport === FRAGMENTS) await pause(RETRY_S);
+        transport = transport === WEBRTC ? FRAGMENTS : WEBRTC;
       }
-      transport = transport === overWebRtc ? overFragments : overWebRtc;
     }
   }
-}
 
-/** A browser draws no picture that is out of sight, so none is asked for. */
-function isSeen(element) {
-  const { top, bottom, width } = element.getBoundingClientRect();
-  return !document.hidden && width > 0 && bottom > 0 && top < innerHeight;
-}
-
-/** Plays until the pictures stop or are out of sight. Resolves to whether the transport works. */
-async function play(transport, player, element, signal) {
-  const attempt = new AbortController();
-  const startS = nowS();
-  player.timeOf = null;
-  element.dataset.transport = transport.name;
-  transport(player, attempt).catch(() => attempt.abort());
-  const isFlowing = () => nowS() - Math.max(startS, player.shownS) < FIRST_PICTURE_S;
-  while (!signal.aborted && !attempt.signal.aborted && isSeen(element) && isFlowing()) {
-    if (player.shownS > startS) preferred = transport;
-    await pause(0.3);
+  /** Plays until the pictures stop or are out of sight. Resolves to whether the transport works. */
+  async #play(transport, signal) {
+    const [attempt, startS] = [new AbortController(), nowS()];
+    const isFlowing = () => nowS() - Math.max(startS, this.#shownS) < transport.patienceS;
+    const hasWorked = () => this.#shownS > startS + STALE_S;
+    this.timeOf = null;
+    this.element.dataset.transport = transport.name;
+    transport.play(this, attempt).catch(() => attempt.abort());
+    while (!signal.aborted && !attempt.signal.aborted && this.#isSeen && isFlowing()) {
+      if (hasWorked()) preferred = transport;
+      await pause(CHECK_S);
+    }
+    attempt.abort();
+    return hasWorked() || !this.#isSeen;
   }
-  attempt.abort();
-  return player.shownS > startS + STALE_S || !isSeen(element);
 }

@@ -32,8 +32,7 @@ function show(warning, title, ...content) {
 export async function logIn({ lapsed } = {}) {
   const waiting = new AbortController();
   const warning =
-    lapsed &&
-    banner("critical", "Your login has lapsed.", "No alarm is shown here until you log in.");
+    lapsed && banner("Your login has lapsed.", "No alarm is shown here until you log in.");
   const hint = h(
     "p.muted",
     { hidden: true },

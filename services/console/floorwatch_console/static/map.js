@@ -4,9 +4,9 @@ import { api, may, path } from "./api.js";
 import { every, h, refill } from "./dom.js";
 import { button, heading } from "./forms.js";
 import { icon } from "./icons.js";
-import { at, board, fieldOfView, line, outline } from "./outlines.js";
+import { at, fieldOfView, line, outline, planBoard } from "./outlines.js";
 import { TileMap } from "./tiles.js";
-import { cameraState, count, linkTo, placeOf, timeDown, titleOf } from "./words.js";
+import { cameraState, count, linkTo, placeOf, timeDown, titleOf, words } from "./words.js";
 
 export async function mapPage(signal, view, floor) {
   let map = await api.get("/map", { floor });
@@ -16,7 +16,7 @@ export async function mapPage(signal, view, floor) {
   const list = h("aside.card.stack");
   every(1, signal, async () => {
     draw?.(map);
-    refill(list, [map.cameras, map.incidents], () => sidebar(map));
+    refill(list, [map.cameras, map.incidents], () => [sidebar(map), map.plan && !onEarth && key()]);
     map = await api.get("/map", { floor });
   });
   const tab = (label, href, current) => h("a", { href, "aria-current": current && "page" }, label);
@@ -61,7 +61,7 @@ function floorPlan({ plan }) {
       ]),
     );
   };
-  return { element: board(plan.url, "Floor plan", [fixed, people, alarms]), draw };
+  return { element: planBoard(plan, [fixed, people, alarms]), draw };
 }
 
 function earth({ tile_url, attribution, coordinates }, signal) {
@@ -96,8 +96,13 @@ function earth({ tile_url, attribution, coordinates }, signal) {
 function cameraMark(camera, style = {}) {
   const isUp = camera.state === "up";
   return h(
-    `a.mark.${isUp ? "notice" : "warning"}`,
-    { href: path`#/cameras/${camera.id}`, style, "data-key": camera.id },
+    `a.mark.${isUp ? "notice" : "fault"}`,
+    {
+      href: path`#/cameras/${camera.id}`,
+      style,
+      "aria-label": placeOf(camera),
+      "data-key": camera.id,
+    },
     icon(isUp ? "cameras" : "cross"),
     h("span", placeOf(camera), !isUp && ": unwatched"),
   );
@@ -113,9 +118,9 @@ const personMark = ({ plan_xy, down }) =>
 const incidentMark = (incident, style = {}) =>
   h(
     `a.mark.alarming.${incident.severity}`,
-    { href: linkTo(incident), style, "data-key": incident.id },
+    { href: linkTo(incident), style, title: titleOf(incident), "data-key": incident.id },
     icon(incident.severity),
-    h("span", titleOf(incident), " ", timeDown(incident)[1]),
+    h("span", incident.drill ? "Drill" : words(incident.type), " ", timeDown(incident)[1]),
   );
 
 function sidebar({ cameras, incidents, plan }) {
@@ -138,6 +143,7 @@ function sidebar({ cameras, incidents, plan }) {
     incidents.length ? h("ul.stack", incidents.map(alarm)) : h("p.muted", "None."),
     h("h2", "Cameras"),
     h("ul.stack", cameras.map(camera)),
-    plan && h("p.row.muted.key", h("span.person"), "Person", h("span.person.down"), "Down"),
   ];
 }
+
+const key = () => h("p.row.muted.key", h("span.person"), "Person", h("span.person.down"), "Down");

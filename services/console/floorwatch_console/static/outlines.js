@@ -75,3 +75,15 @@ export function board(src, alt, layers, clicked) {
   picture.onerror = () => fill(element, h("p.card.empty", `${alt} cannot be shown now.`));
   return element;
 }
+
+/** A plan on white paper would glare, so it is shown inverted. */
+export function planBoard(plan, layers, clicked) {
+  const element = board(plan.url, "Floor plan", layers, clicked);
+  element.querySelector("img").addEventListener("load", ({ target }) => {
+    const pen = new OffscreenCanvas(16, 16).getContext("2d");
+    pen.drawImage(target, 0, 0, 16, 16);
+    const greens = pen.getImageData(0, 0, 16, 16).data.filter((_, index) => index % 4 === 1);
+    target.classList.toggle("paper", greens.toSorted()[greens.length / 2] > 127);
+  });
+  return element;
+}

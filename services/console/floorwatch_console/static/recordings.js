@@ -1,20 +1,25 @@
 // An incident's snapshot and clips.
 
 import { api, may, path, url } from "./api.js";
-import { every, h, refill } from "./dom.js";
+import { every, h, percent, refill } from "./dom.js";
 import { button } from "./forms.js";
 import { titleOf } from "./words.js";
 
-const LEAD_S = 2; // A clip holds 10 s before the fall, which an operator has no time to watch.
+// A clip runs for minutes. Until the operator takes its controls, only the fall itself loops.
+const [BEFORE_S, AFTER_S] = [2, 10];
 
 export const snapshotUrl = (incidentId) => url(path`/incidents/${incidentId}/snapshot`);
 
-export const snapshot = (incident) =>
-  incident.has_snapshot &&
-  h("img", {
-    src: `${snapshotUrl(incident.id)}?grade=${incident.severity}`,
-    alt: `Snapshot: ${titleOf(incident)}`,
-  });
+/** Cropped, it keeps the person in view. A higher grade brings a newer picture. */
+export function snapshot(incident) {
+  const [left, top, right, bottom] = incident.xyxy ?? [];
+  const objectPosition = `${percent((left + right) / 2)} ${percent((top + bottom) / 2)}`;
+  const src = `${snapshotUrl(incident.id)}?grade=${incident.severity}`;
+  return (
+    incident.has_snapshot &&
+    h("img", { src, alt: `Snapshot: ${titleOf(incident)}`, style: { objectPosition } })
+  );
+}
 
 export function clipPlayer(incident, signal) {
   const route = path`/incidents/${incident.id}`;
@@ -26,18 +31,18 @@ export function clipPlayer(incident, signal) {
     "aria-label": "Clip",
   });
   const [status, tools] = [h("p.status", "Looking for the clip"), h("div.row.tools")];
-  let [listing, playing] = [null, null];
+  let [listing, playing, isTaken] = [null, null, false];
 
-  const play = (clip, kind = "clip") => {
+  const play = ({ name }, kind = "clip") => {
+    const clip = listing.items.find((each) => each.name === name) ?? playing;
     playing = { ...clip, kind };
     status.textContent =
       kind === "clip" ? "Loading the clip" : "Drawing the summary. It can take a minute.";
-    video.src = url(`${route}/${kind}`, { name: clip.name });
+    video.src = url(`${route}/${kind}`, { name, size: clip.size_bytes }); // Or it is cached.
     drawTools();
   };
-  const latest = () => listing.items.find(({ name }) => name === playing.name) ?? playing;
-  const rewind = () =>
-    (video.currentTime = Math.max(0, incident.start_s - playing.start_s - LEAD_S));
+  const fallS = () => Math.max(0, incident.start_s - playing.start_s);
+  const rewind = () => (video.currentTime = Math.max(0, fallS() - BEFORE_S));
   const refresh = async () => {
     listing = await api.get(`${route}/clips`);
     if (!listing.items.length)
@@ -58,7 +63,7 @@ export function clipPlayer(incident, signal) {
       items.map((clip, n) =>
         toggle(n ? `Clip ${n + 1}: ${clip.camera_id}` : "Clip", isPlaying(clip), () => play(clip)),
       ),
-      playing && toggle("Summary", playing.kind === "summary", () => play(latest(), "summary")),
+      playing && toggle("Summary", playing.kind === "summary", () => play(playing, "summary")),
       h("span.grow"),
       may("operator") && playing && toggle(held ? "Held for good" : "Hold for good", held, hold),
       may("operator") && h("a.button", { href: url(`${route}/export`), download: true }, "Export"),
@@ -70,9 +75,13 @@ export function clipPlayer(incident, signal) {
     [video.hidden, status.textContent] = [false, ""];
     rewind();
   };
+  video.onpointerdown = video.onfocus = () => (isTaken = true);
+  video.ontimeupdate = () => {
+    if (!isTaken && playing.kind === "clip" && video.currentTime > fallS() + AFTER_S) rewind();
+  };
   video.onerror = () => (status.textContent = "The clip cannot be played");
   video.onended = () => {
-    if (playing.growing && playing.kind === "clip") return play(latest());
+    if (playing.growing && playing.kind === "clip") return play(playing);
     rewind();
     video.play().catch(console.warn);
   };

@@ -92,7 +92,7 @@ function tokensCard(tokens, redraw) {
 export function auditTab() {
   const columns = {
     Time: (entry) => h("time", when(entry.time_s)),
-    Who: (entry) => entry.actor || "floorwatch",
+    Who: (entry) => entry.actor,
     Did: (entry) => words(entry.action),
     To: ({ incident_id, camera_id }) =>
       incident_id ? h("a", { href: linkTo({ id: incident_id }) }, "Incident") : camera_id,

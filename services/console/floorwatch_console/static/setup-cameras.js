@@ -53,7 +53,7 @@ export async function camerasTab(tab) {
 const verdict = ({ ok, cause, codec, width, height }) =>
   ok
     ? [badge("Works", "good", "check"), `${codec}, ${width} × ${height}`]
-    : [badge("Fails", "warning", "warning"), cause];
+    : [badge("Fails", "fault", "cross"), cause];
 
 function edit({ site, redraw }, camera) {
   const result = h("div.row", { role: "status" });
@@ -93,7 +93,11 @@ function cameraFields(site, camera) {
   const given = (label, name, more) => field(label, name, { value: camera?.[name], ...more });
   return [
     !camera &&
-      field("Name", "id", { required: true, hint: "Short, and unlike any other camera’s." }),
+      field("Name", "id", {
+        required: true,
+        maxlength: 100,
+        hint: "Short, and unlike any other camera’s.",
+      }),
     given("Address", "source", {
       required: true,
       placeholder: "rtsp://192.0.2.10/stream1",

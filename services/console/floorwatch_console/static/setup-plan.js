@@ -5,7 +5,7 @@ import { fill, h, inside } from "./dom.js";
 import { removeButton } from "./editing.js";
 import { button, card, field, fileButton, form, toast } from "./forms.js";
 import { icon } from "./icons.js";
-import { board, farPoint, fieldOfView, handle } from "./outlines.js";
+import { farPoint, fieldOfView, handle, planBoard } from "./outlines.js";
 import { placeOf } from "./words.js";
 
 const NEW_PIN = { x: 0.5, y: 0.6, heading_deg: 0, field_deg: 80, reach: 0.2 };
@@ -61,7 +61,7 @@ export async function planTab({ site, redraw }) {
   const panel = form([h("h2", "Cameras on the plan"), h("small.muted", HOW), list], "Save", submit);
   return h(
     "div.beside",
-    board(plan.url, "Floor plan", [views, handles]),
+    planBoard(plan, [views, handles]),
     h("aside.card.stack", panel, h("div.row", upload, remove)),
   );
 }

@@ -7,7 +7,7 @@ import { ask, card, field, fileButton, form, toast } from "./forms.js";
 import { words } from "./words.js";
 
 const NUMBERS = { grades: "Grades", alarms: "Sounding and escalation", storage: "Keeping clips" };
-const UNITS = { s: "seconds", h: "hours", days: "days", gb: "GB" };
+const UNITS = { s: "seconds", hours: "hours", days: "days", gb: "GB" };
 
 export async function siteTab({ site, save, redraw }) {
   const { properties, $defs } = await api.get("/site/schema");
@@ -68,7 +68,7 @@ function mapForm({ coordinates, tile_url, attribution }, save) {
 function numbersForm({ properties }, current, save) {
   const numeric = Object.entries(properties).filter(([name]) => typeof current[name] === "number");
   const number = ([name, { description, minimum = 0, maximum }]) => {
-    const label = words(name).replace(/ (s|h|days|gb)$/, (_, unit) => `, ${UNITS[unit]}`);
+    const label = words(name).replace(/ (s|hours|days|gb)$/, (_, unit) => `, ${UNITS[unit]}`);
     return field(label, name, {
       type: "number",
       step: "any",

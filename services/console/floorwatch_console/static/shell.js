@@ -54,6 +54,7 @@ function route(pages, nav, main, shift) {
     const name = pages.has(asked) ? asked : "alarms";
     for (const link of nav.children) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
     let content;
+    main.ariaBusy = "true";
     try {
       content = await pages.get(name).draw(signal, ...rest.map(decodeURIComponent));
     } catch (error) {
@@ -63,6 +64,7 @@ function route(pages, nav, main, shift) {
       ];
     }
     if (signal.aborted) return;
+    main.ariaBusy = null;
     if (document.body.dataset.page !== name) main.scrollTop = 0;
     document.body.dataset.page = name;
     fill(main, content);
@@ -102,10 +104,10 @@ function topBar(nav, signal) {
 
 function cameraCount(cameras, up) {
   if (!cameras) return null;
-  const tone = up === cameras ? "good" : "warning";
+  const tone = up === cameras ? "good" : "fault";
   return h(
     `span.badge.${tone}`,
-    icon(up === cameras ? "cameras" : "warning"),
+    icon(up === cameras ? "cameras" : "cross"),
     `${up} of ${cameras} watching`,
   );
 }
@@ -113,16 +115,11 @@ function cameraCount(cameras, up) {
 function account() {
   const { name, role } = session.user;
   const change = async (values) => {
-    await api.put("/session/password", values);
+    session.user = await api.put("/session/password", values);
     toast("The password is changed.");
   };
   const leave = async () => {
-    const stayed = session.user;
-    session.user = null; // The server now closes the WebSocket, which is no lapse.
-    await api.delete("/session").catch((error) => {
-      session.user = stayed;
-      throw error;
-    });
+    await api.delete("/session");
     session.dispatchEvent(new Event("left"));
   };
   const fields = [oldPassword("Current password", "current"), newPassword("New password")];

@@ -69,7 +69,7 @@ function arrange(wall, tiles, cameras) {
 
 function tile(cameraId) {
   const [viewing, caption] = [new AbortController(), h("figcaption.row")];
-  const element = h("figure.tile", liveView(cameraId, "Live", viewing.signal), caption);
+  const element = h("figure.tile", liveView(cameraId, viewing.signal), caption);
   const describe = (camera) => {
     const alarm = alarmAt(camera);
     element.className = `tile ${alarm?.severity ?? ""}`;

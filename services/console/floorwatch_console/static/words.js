@@ -11,7 +11,7 @@ export const SEVERITIES = ["critical", "warning", "notice"];
 const CAMERA_STATES = {
   up: ["Watching", "good", "check"],
   connecting: ["Connecting", "notice", "history"],
-  down: ["No picture", "warning", "warning"],
+  down: ["No picture", "fault", "cross"],
   disabled: ["Switched off", "notice", "cross"],
   off_schedule: ["Off schedule", "notice", "history"],
 };
@@ -74,14 +74,18 @@ export function duration(seconds) {
 export const clock = (timeS) => new Date(timeS * 1000).toLocaleTimeString([], { hourCycle: "h23" });
 export const day = (timeS) =>
   new Date(timeS * 1000).toLocaleDateString([], { day: "numeric", month: "short" });
-export const when = (timeS) =>
-  day(timeS) === day(feed.nowS) ? clock(timeS) : `${day(timeS)}, ${clock(timeS)}`;
+
+/** The day is left out if it is today. */
+export function when(timeS) {
+  const date = (atS) => new Date(atS * 1000).toLocaleDateString([], { dateStyle: "medium" });
+  return date(timeS) === date(feed.nowS) ? clock(timeS) : `${date(timeS)}, ${clock(timeS)}`;
+}
 
 export const recipientState = ({ state, error }) =>
   ({
     ok: badge("Reached", "good", "check"),
     untried: badge("Not tried yet", "notice"),
-    failing: [badge("Failing", "warning", "warning"), error],
+    failing: [badge("Failing", "fault", "cross"), error],
   })[state];
 
 export const INCIDENT_COLUMNS = {
