@@ -88,6 +88,7 @@ class Cameras:
     def __init__(self, bus: Bus, feed_of: FeedOf) -> None:
         self._bus, self._feed_of = bus, feed_of
         self._lines: dict[str, Line] = {}  # Replaced, never changed: other threads read it.
+        self._leaving: list[Stage] = []  # Exiting with one still inside a network would abort.
 
     def follow(self, site: Site, analyse: Analyse | None, busy: Collection[str] = ()) -> None:
         """With no way to `analyse` yet, only connect. A `busy` camera outstays its schedule."""
@@ -102,6 +103,8 @@ class Cameras:
                 kept[camera_id] = line
             else:
                 line.hang_up()
+                self._leaving += [line.stage] if line.stage else []
+        self._leaving = list(filter(Stage.is_alive, self._leaving))
         self._lines = {
             camera_id: kept.get(camera_id) or Line(camera, self._feed_of, self._bus)
             for camera_id, camera in wanted.items()
@@ -132,9 +135,8 @@ class Cameras:
 
     def finish(self) -> None:
         """Wait for the analysis of the frames that are left."""
-        for line in self._lines.values():
-            if line.stage:
-                line.stage.finish()
+        for stage in filter(None, [*self._leaving, *(each.stage for each in self._lines.values())]):
+            stage.finish()
 
     def close(self) -> None:
         self.hang_up()

@@ -47,13 +47,13 @@ def test_a_camera_is_tested_added_changed_and_removed_with_no_restart_and_outlas
             camera_becomes(watch, api, "down", cause="wrong or missing user name or password")
             api.patch("/site/cameras/hall", json={"password": PASSWORD})
             camera_becomes(watch, api, "up")
-            assert watch.stop() == 0
+            assert watch.stop() == 0, watch.stderr
             logged = watch.stderr
         with Running("run", "--port", 0) as watch, client(watch) as api:
             camera_becomes(watch, api, "up")
             api.delete("/site/cameras/hall")
             watch.until(lambda: "has ended" in watch.stderr)
             assert api.get(f"{watch.url}/healthz").is_success
-            assert watch.stop() == 0
+            assert watch.stop() == 0, watch.stderr
             logged += watch.stderr
     assert not re.search("Traceback|p@ss|p%40ss", logged)
