@@ -17,7 +17,7 @@ TAILS = 4.0  # Student's degrees of freedom. Raise it and one bad box makes a ne
 # Cosines at which clothes say nothing, as this camera saw them and as another did.
 EVEN_HERE, EVEN_ELSEWHERE = 0.82, 0.6
 CLOTHES_WEIGHT, CLOTHES_ODDS = 20.0, (-3.0, 2.0)
-LOYALTY = 2.5  # For the person whom a track already follows. Raise it and errors last longer.
+LOYALTY = 2.0  # For the person whom a track already follows. Raise it and errors last longer.
 LOYALTY_WHEN_DOWN = 9.0  # A second identity would be a second incident.
 ALONE = 1.0  # For a track that no other view can check.
 GLIMPSED = -3.0  # For someone seen once, who may be nobody.

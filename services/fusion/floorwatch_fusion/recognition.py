@@ -14,17 +14,17 @@ from floorwatch_fusion.grid import Grid
 from floorwatch_fusion.sightings import Sightings
 
 MAX_WALK_M = 30.0
-MAX_SPEED_MPS, SLACK_M = 2.0, 2.0
+MAX_SPEED_MPS, SLACK_M = 2.0, 4.0
 MIX_UP_M = 6.0  # Two who are further apart than this were not mistaken for each other just now.
-SAME_CLOTHES = 0.84  # A cosine. Lower it and strangers in dark coats take each other's numbers.
+SAME_CLOTHES = 0.8  # A cosine. Lower it and strangers in dark coats take each other's numbers.
 ELSEWHERE = 0.04  # Other cameras see colours differently, so a poor likeness there counts less.
 LOYALTY = 0.04  # For someone's present number. Lower it and people in uniform swap.
 STRANGER = -0.08  # Someone who is less like their own past than this is somebody else.
-KNOWN_LOOKS = 24  # Until then a number is provisional, and looking like oneself proves nothing.
+KNOWN_LOOKS = 48  # Until then a number is provisional, and looking like oneself proves nothing.
 SENIORITY = 0.02  # For the longer known, so that a double gives way.
-LEARN_ABOVE = 0.02
+LEARN_ABOVE = 0.04
 MIN_LOOKS = 4  # To be worth remembering.
-MIN_QUALITY = 0.55  # Lower it and a neighbour's coat is taken for theirs.
+MIN_QUALITY = 0.75  # Lower it and a neighbour's coat is taken for theirs.
 LATELY_SHARE = 0.35  # Of each new look, in a track's outfit.
 MAX_RIVALS = 40
 NEVER = -9.0
