@@ -39,7 +39,7 @@ class Projection:
 
     def pixels(self, xy: Floats) -> Floats:
         """Of points given in fractions of the picture."""
-        pixels = xy * self.size_wh
+        pixels: Floats = xy * self.size_wh
         if self._lens is None or not self._distortion.any() or not pixels.size:
             return pixels
         straight = cv2.undistortPoints(
@@ -97,8 +97,8 @@ class Projection:
             matrix *= 1 if matrix[2] @ (*self.size_wh * (0.5, 1), 1) > 0 else -1
         else:
             matrix = np.linalg.inv(matrix)
-        matrix = np.diag([given.unit_m, given.unit_m, 1]) @ matrix
-        return Y_TURNED_OVER @ matrix if is_mirrored(matrix) else matrix
+        scaled: Floats = np.diag([given.unit_m, given.unit_m, 1]) @ matrix
+        return np.asarray(Y_TURNED_OVER @ scaled) if is_mirrored(scaled) else scaled
 
     def _floor_to_pixels(self) -> Floats:
         rotation = cv2.Rodrigues(np.array(self.calibration.rvec, float))[0]

@@ -61,7 +61,9 @@ class Area:
     def _witnesses(self, tracks: Tracks, time_s: float) -> list[Witness]:
         camera_id, before = tracks.camera_id, self.witnesses[tracks.camera_id]
         names = zip(tracks.ids, tracks.born_s, strict=True)
-        now = {name: before.pop(name, None) or Witness(camera_id, name) for name in names}
+        now = {
+            name: before.pop(name) if name in before else Witness(camera_id, name) for name in names
+        }
         self.witnesses[camera_id] = now
         _dismiss(before)
         evidence: dict[int, list[Evidence]] = defaultdict(list)

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import deque
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, sqrt
 
 from floorwatch_common.geometry import Floats
 from floorwatch_common.v1 import track_pb2
@@ -138,7 +138,7 @@ class Figure:
 def blended(known: Floats | None, outfit: Floats, share: float) -> Floats:
     """Of unit length."""
     mean = outfit if known is None else known * (1 - share) + outfit * share
-    return mean / float(mean @ mean) ** 0.5
+    return mean / sqrt(mean @ mean)
 
 
 def place_at(steps: deque[Step], time_s: float) -> complex | None:

@@ -37,8 +37,9 @@ def restore(area: Area, data: bytes) -> int:
 def _figure(area: Area, person: KeptPerson) -> Figure:
     place = (*person.motion[:2], *UNSURE)
     spread = motion.started(place)[1]
-    outfits = {key: np.frombuffer(row, np.uint8) / 255 for key, row in person.outfits.items()}
-    identity = Identity(person.id, outfits, person.looks, (person.time_s, place[0], place[1]))
+    identity = Identity(person.id, looks=person.looks)
+    for camera_id, row in person.outfits.items():
+        identity.outfits[camera_id] = np.frombuffer(row, np.uint8) / np.float32(255)
     figure = Figure(identity, person.time_s, np.array(person.motion), spread, sightings=2)
     figure.down, figure.seen_down_s = person.down, person.time_s
     for track in person.tracks:

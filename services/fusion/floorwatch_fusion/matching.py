@@ -15,7 +15,7 @@ from floorwatch_fusion.sightings import Sightings
 STRANGERS_PER_M2 = 0.005  # Raise it and views must agree more closely to be one person.
 TAILS = 4.0  # Student's degrees of freedom. Raise it and one bad box makes a new person.
 # Cosines at which clothes say nothing, as this camera saw them and as another did.
-EVEN_HERE, EVEN_ELSEWHERE = 0.82, 0.6
+EVEN_HERE, EVEN_ELSEWHERE = 0.8, 0.6
 CLOTHES_WEIGHT, CLOTHES_ODDS = 20.0, (-3.0, 2.0)
 LOYALTY = 2.0  # For the person whom a track already follows. Raise it and errors last longer.
 LOYALTY_WHEN_DOWN = 9.0  # A second identity would be a second incident.
@@ -23,7 +23,8 @@ ALONE = 1.0  # For a track that no other view can check.
 GLIMPSED = -3.0  # For someone seen once, who may be nobody.
 SPRAWL_M = 0.4  # A filter grows surer of where a still body is than any view can be.
 BOTH_DOWN, UPRIGHT_FOR_DOWN = 2.0, -12.0
-UNSEEN_PER_S = -3.0
+# For someone out of sight, and for one whose clothes are known and can check the match.
+UNSEEN_PER_S, DRESSED_UNSEEN_PER_S, DRESSED_LOOKS = -3.0, -0.3, 20
 NEVER = -1e3
 LATE_S = 1.0  # A view later than this is compared with where people were then.
 SHARED_PAST_S, SHARED_PAST_M = 1.0, 1.0  # Two who are one were this near, this long ago.
@@ -45,7 +46,7 @@ class Expected:
         motion = np.reshape([figure.motion for figure in figures], (-1, 4))
         spread = np.reshape([figure.spread for figure in figures], (-1, 4, 4))
         motion, spread = predicted(motion, spread, unseen_s.clip(-LATE_S))
-        for row in np.flatnonzero(unseen_s < -LATE_S):
+        for row in np.flatnonzero(unseen_s < -LATE_S).tolist():
             if (then := place_at(figures[row].path, time_s)) is not None:
                 motion[row, :2], spread[row] = (then.real, then.imag), figures[row].spread
         return cls(figures, motion, spread, unseen_s)
@@ -53,10 +54,12 @@ class Expected:
     @property
     def existence(self) -> Floats:
         glimpsed = np.array([not figure.confirmed for figure in self.figures])
+        dressed = np.array([figure.identity.looks >= DRESSED_LOOKS for figure in self.figures])
         return np.asarray(
             GLIMPSED * glimpsed
             - np.log(STRANGERS_PER_M2)
-            + UNSEEN_PER_S * (self.unseen_s - FRESH_S).clip(0, 2)
+            + np.where(dressed, DRESSED_UNSEEN_PER_S, UNSEEN_PER_S)
+            * (self.unseen_s - FRESH_S).clip(0, 2)
         )
 
 

@@ -18,14 +18,14 @@ MAX_SPEED_MPS, SLACK_M = 2.0, 4.0
 MIX_UP_M = 6.0  # Two who are further apart than this were not mistaken for each other just now.
 SAME_CLOTHES = 0.8  # A cosine. Lower it and strangers in dark coats take each other's numbers.
 ELSEWHERE = 0.04  # Other cameras see colours differently, so a poor likeness there counts less.
-LOYALTY = 0.04  # For someone's present number. Lower it and people in uniform swap.
+LOYALTY = 0.03  # For someone's present number. Lower it and people in uniform swap.
 STRANGER = -0.08  # Someone who is less like their own past than this is somebody else.
 KNOWN_LOOKS = 48  # Until then a number is provisional, and looking like oneself proves nothing.
 SENIORITY = 0.02  # For the longer known, so that a double gives way.
 LEARN_ABOVE = 0.04
 MIN_LOOKS = 4  # To be worth remembering.
-MIN_QUALITY = 0.75  # Lower it and a neighbour's coat is taken for theirs.
-LATELY_SHARE = 0.35  # Of each new look, in a track's outfit.
+MIN_QUALITY, LEARN_QUALITY = 0.3, 0.75  # Lower them and a neighbour's coat is taken for theirs.
+LATELY_SHARE = 0.5  # Of each new, clear look, in a track's outfit.
 MAX_RIVALS = 40
 NEVER = -9.0
 
@@ -55,12 +55,13 @@ class Recognition:
         """Take in one camera's new looks at its tracks. Anyone in trouble keeps their number."""
         clear = np.flatnonzero(seen.outfits.any(axis=1) & (seen.quality > MIN_QUALITY)).tolist()
         for row in clear:
-            witnesses[row].outfit = blended(witnesses[row].outfit, seen.outfits[row], LATELY_SHARE)
+            share = LATELY_SHARE * witnesses[row].quality ** 2
+            witnesses[row].outfit = blended(witnesses[row].outfit, seen.outfits[row], share)
         figures = [w.figure for w in witnesses if w.figure and not w.figure.is_troubled]
         if not clear or not (figures := [each for each in figures if _outfits(each)]):
             return
         likeness = self._renumber(figures, [each for each in lost if not each.is_troubled])
-        for witness in (witnesses[row] for row in clear):
+        for witness in (witnesses[row] for row in clear if seen.quality[row] > LEARN_QUALITY):
             if (figure := witness.figure) in likeness and figure and witness.outfit is not None:
                 is_known = figure.identity.looks >= KNOWN_LOOKS
                 if not is_known or likeness[figure] > LEARN_ABOVE:

@@ -44,7 +44,7 @@ def sifted(seen: Observation, company: Collection[Track]) -> Observation:
             posture.ClearField("xyxy")
     width, height = (size_wh(boxes(seen.detected.xyxy)) * (seen.aspect, 1)).T
     for row in np.flatnonzero((np.array(seen.detected.scores) < MIN_SCORE) & (width < height)):
-        kept.detected.scores[row] = 0
+        kept.detected.scores[int(row)] = 0
     return kept
 
 
