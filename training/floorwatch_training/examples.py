@@ -61,7 +61,7 @@ def crops(examples: Iterable[Example], dino: Network, random: Generator) -> Any:
 
 
 def any_of(photos: Sequence[Picture], random: Generator) -> Picture:
-    photo = photos[random.integers(len(photos))]
+    photo = photos[int(random.integers(len(photos)))]
     top, left = (random.integers(side // 3) for side in photo.shape[:2])
     return photo[top:, left:]
 
@@ -82,7 +82,7 @@ def _framed(example: Example, random: Generator) -> tuple[Picture, Floats, Float
         square, people = square[:, ::-1], people[:, ::-1]
         xyxy = np.array([1 - xyxy[2], xyxy[1], 1 - xyxy[0], xyxy[3]])
     cells = cv2.resize(people, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-    return square, cells, xyxy * CELLS
+    return square, cells.astype(np.float32), xyxy * CELLS
 
 
 def _degraded(square: Picture, random: Generator) -> Picture:

@@ -91,8 +91,8 @@ class Footage:
         crop = Crop.around(xyxy, 1.35)
         cells = outline(self._dino(crop.of(picture, SIDE_PX)[None])[0][0], self._heads)
         move = np.array([[1, 0, crop.left], [0, 1, crop.top]], float)
-        cells = cv2.resize(cells, (crop.side, crop.side))
-        return np.asarray(cv2.warpAffine(cells, move, picture.shape[1::-1]), np.float32)
+        pixels = cv2.resize(cells, (crop.side, crop.side))
+        return np.asarray(cv2.warpAffine(pixels, move, picture.shape[1::-1]), np.float32)
 
 
 def _changing_pictures(path: Path) -> tuple[Floats, list[Picture]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from floorwatch_common.geometry import Floats, Picture
 from floorwatch_detector.crop import Crop, inside
@@ -65,7 +66,7 @@ def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
     return Flow(share, shift_xy, distance, middle[1], sway, steps_xy)
 
 
-def _followed(last: Picture, now: Picture, starts: Floats) -> tuple[Floats, Floats]:
+def _followed(last: Picture, now: Picture, starts: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """Where points went, and which to trust: those that lead back, or at least the best third.
 
     In a fast fall many points lie on floor that the body then covers, and those lead anywhere.

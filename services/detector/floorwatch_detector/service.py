@@ -102,9 +102,8 @@ class Detector(Service):
         xyxy, last = boxes(self._attention.xyxy), self._grey
         if change.camera_motion is not None:
             step.observation.camera_motion.extend(change.camera_motion.ravel())
-            xyxy = (
-                cv2.transform(xyxy.reshape(1, -1, 2), change.camera_motion) if len(xyxy) else xyxy
-            )
+            corners = xyxy.reshape(-1, 2) @ change.camera_motion[:, :2].T
+            xyxy = corners + change.camera_motion[:, 2]
             in_pixels = change.camera_motion * step.scale[:2, None] / (*step.scale[:2], 1)
             last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
         displaced, before, self._flows = step.observation.displaced, self._flows, {}

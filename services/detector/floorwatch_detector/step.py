@@ -16,6 +16,7 @@ REST_KINDS = (Kind.BED, Kind.SOFA, Kind.BENCH)
 MIN_FURNITURE_SCORE = 0.6
 MIN_PERSON_SCORE = 0.4
 SURE_SCORE = 0.9
+OUTLINE_SCORE = 0.82  # For a body that only the outline head sees: enough to start a track.
 MIN_FIGURE_SCORE = 0.5
 SURE_BODY = 0.97  # By the outline head alone, of something that has never moved.
 WORTH_A_POSE = 0.4
@@ -118,7 +119,7 @@ class Step:
         return np.reshape(list(self.tracks.values()), (-1, 4))
 
     def _add_person(self, xyxy: Floats) -> None:
-        person = Detections(xyxy[None], np.array([SURE_SCORE]), np.array([Kind.PERSON]))
+        person = Detections(xyxy[None], np.array([OUTLINE_SCORE]), np.array([Kind.PERSON]))
         self._found[-1] = Detections.joined([self._found[-1], person])
 
     def _report(self, found: Detections) -> None:

@@ -16,7 +16,8 @@ FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 16  # Before a place is searched again; it d
 class Unexplained:
     def __init__(self) -> None:
         self._moving: Picture = np.zeros((0, 0), bool)
-        self._wait_s = self._quiet_until_s = np.zeros((0, 0))
+        self._wait_s: Floats = np.zeros((0, 0))
+        self._quiet_until_s: Floats = np.zeros((0, 0))
         self._searched_s = -np.inf
 
     def places(self, time_s: float, mask: Picture, tracks_xyxy: Floats) -> Floats:

@@ -28,7 +28,7 @@ class Appearances:
         """Of each track to each descriptor: 1 if the same, 0 if not known, negative if unlike."""
         known = self._as_wide_as(descriptors)
         likeness = (known @ descriptors.T - NEUTRAL_COSINE) / (1 - NEUTRAL_COSINE)
-        both_known = known.any(axis=1)[:, None] & descriptors.any(axis=1)
+        both_known = known.any(axis=1, keepdims=True) & descriptors.any(axis=1)
         return np.where(both_known, np.maximum(likeness, -MOST_AGAINST), 0)
 
     def blend(self, rows: Rows, descriptors: Floats, unseen_s: Floats) -> None:

@@ -42,7 +42,8 @@ def overlap(tracks: Floats, spread_xy: Floats, detections: Floats) -> Floats:
     track_h, found_h = track_h + slack_y, found_h + slack_y
     shared = shared_w * shared_h
     union = (track_w + slack_x) * track_h + (found_w + slack_x) * found_h - shared
-    return shared / union * shared_h / (track_h + found_h - shared_h)
+    overlaps: Floats = shared / union * shared_h / (track_h + found_h - shared_h)
+    return overlaps
 
 
 def common_shift(tracks: Floats, detections: Floats) -> Floats:

@@ -19,13 +19,19 @@ class Descent:
     end_s: float
     speed: float  # The peak of the moving parts, in any direction.
     sinking: float  # The peak down the picture.
-    crouched_s: float  # Between leaving their feet and first seeming to lie.
+    left_feet_s: float  # Infinity if they were not seen to stand.
+    lay_s: float  # When they first seemed to lie after that, or infinity.
     from_standing: float  # How surely they stood just before.
     feet_in_view: bool  # If not, walking out under the camera looks the same.
 
     @property
     def took_s(self) -> float:
         return self.end_s - self.start_s
+
+    @property
+    def crouched_s(self) -> float:
+        """How long they spent between standing and lying."""
+        return self.lay_s - self.left_feet_s if self.lay_s < inf else inf
 
     def __str__(self) -> str:
         return f"dropped {min(self.drop, 1):.1f} of their height in {self.took_s:.1f} s"
@@ -59,7 +65,7 @@ def descent(track: Track, window_s: float, until_s: float = inf) -> Descent | No
         times_s[end],
         _peak(speeds, steps_s, start) / track.stature,
         _peak(sinkings, steps_s, start) / track.stature,
-        _crouched_s(readings),
+        *_left_feet_and_lay_s(readings),
         max((reading.posture.standing for reading in before), default=0),
         bottoms[start] < 1 - EDGE,
     )
@@ -74,13 +80,13 @@ def _edges(times_s: Floats, readings: list[Reading], moves: list[Move]) -> tuple
     return np.interp(times_s, known_s, xyxy[:, 1]), np.interp(times_s, known_s, xyxy[:, 3])
 
 
-def _crouched_s(readings: list[Reading]) -> float:
+def _left_feet_and_lay_s(readings: list[Reading]) -> tuple[float, float]:
     stood_s = max((r.time_s for r in readings if r.posture.standing > 0.6), default=inf)
     left_s = next(
         (r.time_s for r in readings if r.time_s > stood_s and r.posture.standing < 0.35), inf
     )
     lay_s = next((r.time_s for r in readings if r.time_s >= left_s and r.posture.lying > 0.4), inf)
-    return lay_s - left_s if lay_s < inf else inf
+    return left_s, lay_s
 
 
 def _peak(speeds: Floats, steps_s: Floats, start: int) -> float:

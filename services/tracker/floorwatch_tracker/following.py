@@ -5,8 +5,8 @@ import numpy as np
 from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.identities import Identities, Settings
-from floorwatch_tracker.track import LANDINGS, POSTURES, Hands, Move, Reading, Track
+from floorwatch_tracker.identities import Identities, Mask, Settings
+from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
@@ -14,7 +14,7 @@ UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is th
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
-VOUCHED_SCORE = 0.91  # Above what the outline head alone gives.
+VOUCHED_SCORE = 0.85  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
 
@@ -80,38 +80,40 @@ class Following:
                 track.turned_s = self._now_s
         if not len(scores):
             return
-        clothes = np.reshape(detected.appearance, (len(scores), -1))
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
         free = np.ones(len(scores), bool)
+        for track in down:
+            free &= ~self._claims(track, xyxy, scores)
         if detected.turned_xyxy:  # A turned picture shows parts of people who are plain to see.
             plain = [track.xyxy for track in self.tracks.values() if not track.lost]
             free &= ~intersection(xyxy, np.reshape(plain, (-1, 4))).any(axis=1)
-        for track in down:
-            free &= ~self._claims(track, xyxy, scores, clothes)
-        rows = np.flatnonzero(free)
-        held = [track.id for track in down]
-        ids = self.identities.associate(xyxy[rows] / self._scale, scores[rows], clothes[rows], held)
-        for row, track_id in zip(rows, ids.tolist(), strict=True):
-            if track := self.tracks.get(track_id):
-                if scores[row] >= SETTINGS.high_score:
-                    track.seen_s = track.detected_s = self._now_s
-                track.vouched |= scores[row] > VOUCHED_SCORE
-                outlined = track.read_s == self._now_s and track.readings[-1].seen
-                if outlined and not track.crowded and area(xyxy[row]) < 2 * area(track.xyxy):
-                    self._place(track, track.xyxy)  # The outline is the finer measure.
-                else:
-                    self._place(track, xyxy[row])
-        for row, track_id in zip(rows, ids.tolist(), strict=True):
-            if track_id and track_id not in self.tracks:
-                self._begin(track_id, xyxy[row], scores[row], clothes[row])
+        clothes = np.reshape(detected.appearance, (len(scores), -1))
+        self._match(xyxy[free], scores[free], clothes[free], held=[track.id for track in down])
 
-    def _claims(self, track: Track, xyxy: Floats, scores: Floats, clothes: Floats) -> Floats:
+    def _claims(self, track: Track, xyxy: Floats, scores: Floats) -> Mask:
         """Which detections are someone who is down, or a part of them, and not a helper."""
         own = track.xyxy[None]
         claimed = (share_inside(xyxy, own)[:, 0] > 0.75) | (iou(xyxy, own)[:, 0] > 0.5)
         if (scores[claimed] >= SETTINGS.high_score).any():
             track.seen_s = track.detected_s = self._now_s
         return claimed
+
+    def _match(self, xyxy: Floats, scores: Floats, clothes: Floats, held: list[int]) -> None:
+        ids = self.identities.associate(xyxy / self._scale, scores, clothes, held).tolist()
+        for row, track_id in enumerate(ids):
+            if track_id in self.tracks:
+                self._continue(self.tracks[track_id], xyxy[row], scores[row])
+        for row, track_id in enumerate(ids):
+            if track_id and track_id not in self.tracks:
+                self._begin(track_id, xyxy[row], scores[row], clothes[row])
+
+    def _continue(self, track: Track, xyxy: Floats, score: float) -> None:
+        if score >= SETTINGS.high_score:
+            track.seen_s = track.detected_s = self._now_s
+        track.vouched |= score > VOUCHED_SCORE
+        outlined = track.read_s == self._now_s and track.readings[-1].clear
+        finer = outlined and area(xyxy) < 2 * area(track.xyxy)
+        self._place(track, track.xyxy if finer else xyxy)
 
     def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
         for other in self.tracks.values():
@@ -120,9 +122,9 @@ class Following:
                 if not other.crowded and other.detected_s < self._now_s:
                     self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
                 return
-        now_s = self._now_s
-        track = Track(track_id, now_s, xyxy, self._scale[0], clothes, *[now_s] * 5)
-        track.stature, track.vouched = track.length, score > VOUCHED_SCORE
+        track = Track(
+            track_id, self._now_s, xyxy, self._scale[0], clothes, vouched=score > VOUCHED_SCORE
+        )
         self.tracks[track_id] = track
 
     def _find_helpers(self) -> None:
@@ -130,7 +132,8 @@ class Following:
         xyxy = np.reshape([track.xyxy for track in down], (-1, 4))
         for track in self.tracks.values():
             near = bool(down) and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
-            track.attending = bool(near) and BEHAVIOUR_DOWN not in track.holds
+            came = near and any(reading.posture.standing > 0.5 for reading in track.readings)
+            track.attending = bool(came) and BEHAVIOUR_DOWN not in track.holds
 
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track):

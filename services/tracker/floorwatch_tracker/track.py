@@ -85,11 +85,11 @@ class Track:
     xyxy: Floats
     aspect: float
     clothes: Floats  # As they looked when last clearly upright.
-    now_s: float
-    seen_s: float  # By the teacher or the outline head.
-    detected_s: float  # By the teacher.
-    moved_s: float
-    searched_s: float
+    now_s: float = field(init=False)
+    seen_s: float = field(init=False)  # By the teacher or the outline head.
+    detected_s: float = field(init=False)  # By the teacher.
+    moved_s: float = field(init=False)
+    searched_s: float = field(init=False)
     turned_s: float = -np.inf
     up_s: float = -np.inf  # When they last got up.
     moves: deque[Move] = field(default_factory=lambda: deque(maxlen=HISTORY))
@@ -101,6 +101,10 @@ class Track:
     vouched: bool = False  # The teacher has been sure of them.
     attending: bool = False  # Right beside someone who is down, whose body is in their crop too.
     rests_on: str = ""  # The kind of rest zone that they are in.
+
+    def __post_init__(self) -> None:
+        self.now_s = self.seen_s = self.detected_s = self.moved_s = self.searched_s = self.born_s
+        self.stature = self.length
 
     @property
     def length(self) -> float:

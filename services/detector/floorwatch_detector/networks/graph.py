@@ -102,7 +102,7 @@ class Graph:
 
     def _rounded(self, x: str, low: float, high: float) -> str:
         step = np.array((high - low) / 255, np.float32)
-        zero = np.array(round(-low / step), np.uint8)
+        zero = np.array(np.round(-low / step), np.uint8)
         x = self.op("DequantizeLinear", self.op("QuantizeLinear", x, step, zero), step, zero)
         self._quantised.add(x)
         return x
