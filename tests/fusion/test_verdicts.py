@@ -124,6 +124,13 @@ def test_having_got_up_before_does_not_end_a_later_fall_that_is_lost_from_view()
     assert (first.HasField("end_s"), second.HasField("end_s")) == (True, False)
 
 
+def test_a_view_that_withdraws_its_glimpse_speaks_only_for_itself():
+    glimpse, gone = fallen(2, evidence={"down": 2}), Body(sight="nobody", evidence={"up": 3})
+    alone = standing().shows(1, a=glimpse, b=[], c=[]).shows(1 / 8, a=gone).shows(15, a=[])
+    beside = standing().shows(1, a=glimpse, b=LOST, c=[]).shows(1 / 8, a=gone).shows(2, b=LOST)
+    assert (alone.incidents, beside.incidents[0].HasField("end_s")) == ([], False)
+
+
 def test_a_dangerous_zone_counts_whichever_camera_it_was_drawn_in():
     tracks = Zone(name="tracks", kind="dangerous", polygon=[(0, 0), (1, 0), (1, 1), (0, 1)])
     hall = standing(changed(c={"zones": [tracks]})).shows(1, a=FALLEN, b=FALLEN, c=FALLEN)

@@ -69,11 +69,12 @@ class Area:
         evidence: dict[int, list[Evidence]] = defaultdict(list)
         for item in tracks.evidence:
             evidence[item.track_id].append(item)
-        for (track_id, _), witness in now.items():
+        for row, ((track_id, _), witness) in enumerate(now.items()):
             if witness.evidence or track_id in evidence:
                 was_down, witness.evidence = witness.down, evidence[track_id]
                 witness.down = witness.holds(POSTURES)
-                if was_down and witness.holds({BEHAVIOUR_UP}):
+                is_seen = tracks.sights[row : row + 1] != [SIGHT_NOBODY]
+                if was_down and is_seen and witness.holds({BEHAVIOUR_UP}):
                     witness.rose_s = time_s
         return list(now.values())
 

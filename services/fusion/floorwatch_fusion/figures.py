@@ -10,7 +10,8 @@ from floorwatch_common.geometry import Floats
 from floorwatch_common.v1 import track_pb2
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
 
-ON_FLOOR = {track_pb2.BEHAVIOUR_FALL, track_pb2.BEHAVIOUR_COLLAPSE, track_pb2.BEHAVIOUR_DOWN}
+LANDINGS = {track_pb2.BEHAVIOUR_FALL, track_pb2.BEHAVIOUR_COLLAPSE}
+ON_FLOOR = LANDINGS | {track_pb2.BEHAVIOUR_DOWN}
 POSTURES = ON_FLOOR | {track_pb2.BEHAVIOUR_SLUMP, track_pb2.BEHAVIOUR_LYING_ON_SEAT}
 FRESH_S = 0.5  # A view that is later than this is not waited for.
 RISING_S = 3.0  # One view may still show someone down this long after another saw them up.
@@ -86,6 +87,7 @@ class Figure:
     lead: Witness | None = None
     down: bool = False  # Reported in a posture, and not yet seen up.
     seen_down_s: float = -inf
+    fell: bool = False  # They were seen to go down, so they were no trick of the light.
 
     @property
     def step(self) -> Step:

@@ -42,6 +42,7 @@ def _figure(area: Area, person: KeptPerson) -> Figure:
         identity.outfits[camera_id] = np.frombuffer(row, np.uint8) / np.float32(255)
     figure = Figure(identity, person.time_s, np.array(person.motion), spread, sightings=2)
     figure.down, figure.seen_down_s = person.down, person.time_s
+    figure.fell = person.down
     for track in person.tracks:
         if track.camera_id in area.cameras:
             name = track.track_id, track.born_s

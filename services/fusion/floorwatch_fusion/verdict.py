@@ -9,7 +9,7 @@ import numpy as np
 from floorwatch_common.projection import Projection
 from floorwatch_common.v1 import track_pb2
 from floorwatch_common.v1.track_pb2 import SIGHT_NOBODY, SIGHT_UPRIGHT, Behaviour, Evidence
-from floorwatch_fusion.figures import ON_FLOOR, POSTURES, RISING_S, Figure, Witness
+from floorwatch_fusion.figures import LANDINGS, ON_FLOOR, POSTURES, RISING_S, Figure, Witness
 
 CLEAR = 0.5  # The quality of a view that may speak against a fall.
 PAST_DOUBT_S = 10.0  # Nothing counts against a posture that has lasted this long.
@@ -38,10 +38,16 @@ def verdict(figure: Figure, time_s: float, projections: Mapping[str, Projection]
     evidence = [_pooled(pairs, head_m) for pairs in said.values()]
     if postures and (not figure.down or any(_sees(view, time_s) for view, _ in postures)):
         figure.down, figure.seen_down_s = True, time_s
-    elif figure.down and not postures and (rose_s := _rose_s(figure)) > -inf:
-        figure.down = False
-        evidence.append(Evidence(behaviour=UP, since_s=rose_s, confidence=1))
+    figure.fell |= not LANDINGS.isdisjoint(said)
+    if figure.down and not postures and (_rose_s(figure) > -inf or _is_withdrawn(figure)):
+        figure.down = figure.fell = False
+        evidence.append(Evidence(behaviour=UP, since_s=time_s, confidence=1))
     return evidence
+
+
+def _is_withdrawn(figure: Figure) -> bool:
+    """A view that glimpsed a body finds that nobody is there. It speaks only for itself."""
+    return not figure.fell and figure.lead is not None and figure.lead.holds({UP})
 
 
 def _testimony(figure: Figure, time_s: float) -> Testimony:
