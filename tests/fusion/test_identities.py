@@ -48,7 +48,7 @@ def test_clothes_keep_two_people_on_one_spot_apart():
 
 
 def test_people_whose_tracks_were_swapped_get_their_numbers_back():
-    hall = Hall().shows(8, a=[Body((-1, 0), 1, coat=0), Body((1, 0), 2, coat=1)])
+    hall = Hall().shows(15, a=[Body((-1, 0), 1, coat=0), Body((1, 0), 2, coat=1)])
     assert hall.shows(3, a=[Body((-1, 0), 1, coat=1), Body((1, 0), 2, coat=0)]).ids("a") == [2, 1]
 
 

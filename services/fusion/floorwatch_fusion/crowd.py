@@ -74,14 +74,15 @@ class Crowd:
         self, witnesses: Sequence[Witness], chosen: dict[Witness, Figure], time_s: float
     ) -> None:
         """Someone whose only track goes over to another person was that person."""
-        moves = [(witness.figure, figure) for witness, figure in chosen.items()]
+        moves = [(witness, witness.figure, figure) for witness, figure in chosen.items()]
         for witness, figure in chosen.items():
             figure.admit(witness, time_s)
         for witness in witnesses:
             if witness not in chosen:
                 self._set_apart(witness, time_s)
-        for left, joined in moves:
+        for witness, left, joined in moves:
             if left and not left.views and not left.down:
+                witness.former = left.identity
                 self._merge(left, joined)
 
     def _correct(

@@ -128,7 +128,8 @@ class Figure:
         """Whether the person goes with this view, should it part from the rest."""
         if self.down and not witness.down:
             return False
-        first = max(self.views.values(), key=lambda v: (v is self.lead, v.down, -v.joined_s))
+        views = self.views.values()
+        first = max(views, key=lambda v: (v is self.lead, v.down, -v.joined_s, not v.former))
         return witness is first and (len(self.views) == 2 or first is self.lead or first.down)
 
     def tread(self, x_m: float, y_m: float) -> None:
