@@ -92,15 +92,19 @@ class Room:
     def stored(self, incident):
         return self.api.get(f"/incidents/{incident.id}").json()
 
-    def films(self, camera_id="hall", draw=None):
-        """Start a camera. `draw(time_s)` gives a picture and its people. Gives the stop switch."""
-        stop, people = threading.Event(), []
+    def films(self, camera_id="hall"):
+        """Start a camera. Gives the event that stops it."""
+        stop, boxes = threading.Event(), []
 
         def picture_at(time_s):
-            picture, people[:] = (draw or sliding_square)(time_s)
+            picture, boxes[:] = sliding_square(time_s)
             return picture
 
         def publish(frame):
+            people = [
+                Person(id=track, views=[View(camera_id=camera_id, track_id=track, xyxy=box)])
+                for track, box in enumerate(boxes, 1)
+            ]
             seen = People(camera_id=camera_id, time_s=frame.time_s, people=people)
             self._bus.publish(frame)
             self._bus.publish(seen)
@@ -117,8 +121,7 @@ def sliding_square(time_s):
     """A white square, taken for a person, that crosses a dark picture every 3 s."""
     picture, left = np.full((240, 320, 3), 40, np.uint8), int(time_s % 3 * 90)
     picture[100:140, left : left + 40] = 255
-    view = View(track_id=1, xyxy=[left / 320, 100 / 240, (left + 40) / 320, 140 / 240])
-    return picture, [Person(id=1, views=[view])]
+    return picture, [(left / 320, 100 / 240, (left + 40) / 320, 140 / 240)]
 
 
 def a_plan():

@@ -1,6 +1,6 @@
 // The public API, and who is logged in to it.
 
-const PATIENCE_S = 60; // Testing many cameras is the slowest request.
+const PATIENCE_S = 60; // Not for files: testing a long list of cameras takes minutes.
 const ROLES = ["viewer", "operator", "admin"];
 
 /** Tells "lapsed" when the server no longer knows this login. */
@@ -31,7 +31,7 @@ async function call(method, route, body, query) {
       "Content-Type": isFile ? "application/octet-stream" : "application/json",
       "X-CSRF-Token": session.user?.csrf_token ?? "",
     },
-    signal: AbortSignal.timeout(PATIENCE_S * 1000),
+    signal: isFile ? null : AbortSignal.timeout(PATIENCE_S * 1000),
   }).catch(() => {
     throw new Error("The server does not answer.");
   });
