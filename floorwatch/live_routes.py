@@ -31,7 +31,7 @@ Offer = Annotated[str, Body(embed=True, max_length=MAX_OFFER_CHARACTERS)]
 class LiveRoutes:
     def __init__(self, desk: Desk, footage: Footage) -> None:
         self._desk, self._footage = desk, footage
-        self._workers = Downloads(usable_cores() + 2, "live")
+        self._workers = Downloads(usable_cores() // 2 + 1, "live")  # The rest are for detecting.
         self._peers: Peers | None = None
         self._sessions: set[asyncio.Task[bool]] = set()
         self.router = router = APIRouter(prefix="/api/v1/cameras/{camera_id:path}", tags=["live"])

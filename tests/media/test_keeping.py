@@ -105,6 +105,9 @@ def test_finished_clips_move_to_the_store_and_are_read_from_there(studio, film, 
     assert bool(list(tmp_path.glob("clips/*"))) == (not storage)
     assert numbers_of(studio.video()) == list(range(50))
     assert studio.clip().sha256 == sha256(studio.video()).hexdigest()
+    with studio.library.open(studio.clip()) as file:
+        file.seek(5000)
+        assert file.read(100) == studio.video()[5000:5100]
     assert len(pictures_in(studio.renders.summary(studio.clip()).result().read_bytes())) == 25
 
 

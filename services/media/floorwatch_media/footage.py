@@ -4,7 +4,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable
 from itertools import takewhile
 from threading import Lock
-from weakref import WeakKeyDictionary
+from weakref import WeakSet
 
 from floorwatch_common.geometry import Picture
 from floorwatch_common.runner import Service
@@ -28,7 +28,7 @@ class Recent:
         self.replay = Replay()
         self._privacy = privacy
         self._steps: deque[People] = deque()
-        self._is_live: WeakKeyDictionary[Transcoding, bool] = WeakKeyDictionary()
+        self._transcodings: WeakSet[Transcoding] = WeakSet()
         self._lock = Lock()
 
     @property
@@ -54,10 +54,12 @@ class Recent:
         """Readers share the work, which stops when the last lets go. Only live ones skip frames."""
         source = self.replay.since(since_s, live)
         with self._lock:
-            alike = (each for each, is_live in self._is_live.items() if is_live == live)
-            shared = next((e for e in alike if e.masks == masks and e.has(since_s)), None)
-            shared = shared or Transcoding(source, since_s, masks)
-            self._is_live[shared] = live
+            alike = (
+                each for each in self._transcodings if (each.masks, each.live) == (masks, live)
+            )
+            shared = next((each for each in alike if each.has(since_s)), None)
+            shared = shared or Transcoding(source, since_s, masks, live)
+            self._transcodings.add(shared)
         return Transcoded(shared, since_s, live)
 
 

@@ -22,6 +22,12 @@ from floorwatch_media.masks import Masks
 VIDEO, ANNOTATIONS, RECORD, HELD = ".mp4", ".annotations", ".json", "held"
 BLOCK_BYTES = 1 << 20
 _OURS = re.compile(r"(?P<start_ms>\d{1,15})-[0-9a-f]{8}\.(mp4|annotations|json|new)|held")
+_BOTO = {
+    "retries": {"total_max_attempts": 1},  # The keeper does the retrying.
+    "defaults_mode": "standard",  # "auto" would ask a metadata service.
+    "request_checksum_calculation": "when_required",  # Other makers' servers get these wrong.
+    "response_checksum_validation": "when_required",
+}
 _S3_KEYS = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
 
 
@@ -80,7 +86,7 @@ class Shelf:
                 token=os.environ.get("AWS_SESSION_TOKEN"),
                 endpoint_url=endpoint_url,
                 use_listings_cache=False,
-                config_kwargs={"retries": {"total_max_attempts": 1}, "defaults_mode": "standard"},
+                config_kwargs=_BOTO,
             )
         except ImportError:
             raise StorageError(f"{url} needs s3fs; run: pip install 'floorwatch[s3]'") from None

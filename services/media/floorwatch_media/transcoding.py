@@ -18,6 +18,7 @@ from floorwatch_media.writer import SMPTE170M, planes_of
 
 MAX_SIDE = 1280
 KEY_INTERVAL_S = 2.0
+LIVE_STEP_S = 0.06  # Every other picture at 25 or 30 a second, since a wall shows many cameras.
 _OPTIONS = {
     "preset": "ultrafast",
     "tune": "zerolatency",
@@ -35,9 +36,11 @@ class Frames(Protocol):
 class Transcoding:
     """It has no thread: whichever of its readers is furthest ahead does the work for all."""
 
-    def __init__(self, source: Frames, since_s: float, masks: Masks = frozenset()) -> None:
+    def __init__(
+        self, source: Frames, since_s: float, masks: Masks = frozenset(), live: bool = False
+    ) -> None:
         self.since_s = since_s  # Earlier pictures are decoded, but not encoded.
-        self.masks = masks
+        self.masks, self.live = masks, live
         self.reel = Reel()
         self.lock = RLock()
         self._source = source
@@ -55,7 +58,7 @@ class Transcoding:
             if not (frame := self._source.next()):
                 return False
             for decoded in self._decoder.decode(frame):
-                if decoded.time_s >= self.since_s:
+                if decoded.time_s >= self.since_s and not self._is_too_soon(decoded.time_s):
                     picture = painted(decoded.bgr(MAX_SIDE), self.masks)
                     self.reel.add(self._encoder.encode(picture, decoded.time_s))
             return True
@@ -65,6 +68,10 @@ class Transcoding:
         with self.lock:
             self.since_s, self._encoder = math.inf, _Encoder()
             self.reel.clear()
+
+    def _is_too_soon(self, time_s: float) -> bool:
+        last = self.reel.newest
+        return self.live and last is not None and time_s - last.time_s < LIVE_STEP_S
 
 
 class Transcoded:
