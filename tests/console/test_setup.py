@@ -36,7 +36,7 @@ def upload(page, button, name, content):
 
 def click_at(picture, x, y):
     box = picture.bounding_box()
-    picture.page.mouse.click(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    picture.click(position={"x": x * box["width"], "y": y * box["height"]})
 
 
 def saved(page, within=None):

@@ -69,7 +69,7 @@ function quiet() {
   const watched = h("p.muted", `Watching ${cameras_up} of ${count(cameras, "camera")}.`);
   if (cameras_up) return say("good", "check", "No alarms", watched);
   const add = may("admin") && h("a.button", { href: "#/setup" }, "Set up cameras");
-  return say("fault", "cross", "Nothing is being watched", cameras > 0 && watched, add);
+  return say("fault", "blind", "Nothing is being watched", cameras > 0 && watched, add);
 }
 
 /** A flood folds away only the alarms that are over, never someone who is down. */

@@ -2,12 +2,14 @@
 
 import { h, percent } from "./dom.js";
 
+const none = () => h("p.empty", "None in this period.");
+
 export const figure = (label, value, detail) =>
   h("div.card.figure", h("span.muted", label), h("strong", value), h("small.muted", detail));
 
 /** Rows are [label, value, text]; the text is the value unless given. */
-export function bars(rows, whenEmpty = "None in this period.") {
-  if (!rows.length) return h("p.empty", whenEmpty);
+export function bars(rows) {
+  if (!rows.length) return none();
   const most = Math.max(...rows.map(([, value]) => value)) || 1;
   return h(
     "table.bars",
@@ -22,10 +24,10 @@ export function bars(rows, whenEmpty = "None in this period.") {
   );
 }
 
-/** Rows are [label, value], in order of time. */
-export function columns(rows) {
-  const most = Math.max(...rows.map(([, value]) => value)) || 1;
-  const step = Math.ceil(rows.length / 5);
+/** Rows are [label, value], in order. One in every `step` is labelled. */
+export function columns(rows, step = Math.ceil(rows.length / 4)) {
+  const most = Math.max(...rows.map(([, value]) => value));
+  if (most <= 0) return none();
   const column = ([label, value], index) =>
     h(
       "li",
@@ -34,5 +36,5 @@ export function columns(rows) {
       h("div.bar", { style: { height: percent((0.85 * value) / most) } }),
       index % step === 0 && h("small.muted", label),
     );
-  return h("ol.columns", rows.map(column));
+  return h(step === 1 ? "ol.columns.labelled" : "ol.columns", rows.map(column));
 }

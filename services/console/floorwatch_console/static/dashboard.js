@@ -40,8 +40,8 @@ export async function dashboardPage(signal, days = "7") {
   ];
 }
 
-function totals({ incidents, alarms, by_severity, by_outcome, acknowledgement, density }) {
-  const { real = 0, false: mistaken = 0 } = by_outcome;
+function totals({ incidents, alarms, by_severity, false_alarms, acknowledgement, density }) {
+  const mistaken = false_alarms.reduce((sum, camera) => sum + camera.false, 0);
   const people = density.reduce((sum, camera) => sum + camera.people_now, 0);
   return h(
     "div.grid.tight",
@@ -60,7 +60,7 @@ function totals({ incidents, alarms, by_severity, by_outcome, acknowledgement, d
       acknowledgement.count ? duration(acknowledgement.mean_s) : "–",
       `mean of ${acknowledgement.count}`,
     ),
-    figure("False alarms", mistaken.toLocaleString(), `against ${real.toLocaleString()} real`),
+    figure("False alarms", mistaken.toLocaleString(), `of ${count(alarms, "alarm")}`),
     figure("People in view", people, `now, on ${count(density.length, "camera")}`),
   );
 }
@@ -80,8 +80,8 @@ function charts(
       .slice(0, MOST_ROWS);
   const crowd = (each) => [
     nameOf(each),
-    each.mean_people || each.people_now,
-    `${(each.mean_people ?? 0).toFixed(1)}, now ${each.people_now}`,
+    each.mean_people ?? each.people_now,
+    `${each.mean_people?.toFixed(1) ?? "–"}, now ${each.people_now}`,
   ];
   return [
     h(
@@ -114,16 +114,10 @@ function charts(
     ),
     h(
       "div.grid",
-      card(
-        "Time to acknowledge",
-        bars(acknowledgement.count ? acknowledgement.histogram.map(waited) : []),
-      ),
+      card("Time to acknowledge", columns(acknowledgement.histogram.map(waited), 1)),
       card("Density: mean people in view", bars(largest(density.map(crowd)))),
     ),
   ];
 }
 
-const waited = ({ up_to_s, count }) => [
-  up_to_s === null ? "Longer" : `Up to ${duration(up_to_s)}`,
-  count,
-];
+const waited = ({ up_to_s, count }) => [up_to_s === null ? "More" : `≤${duration(up_to_s)}`, count];

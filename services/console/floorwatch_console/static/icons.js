@@ -11,6 +11,7 @@ const PATHS = {
   notice: `${ring(12, 12, 9.5)}M12 11v6M12 7.5v.01`,
   alarms: "M4 18h16l-2-3v-5a6 6 0 0 0-12 0v5zM10 21h4",
   cameras: "M2 6h14v12H2zM16 10l6-3v10l-6-3",
+  blind: "M2 6h14v12H2zM16 10l6-3v10l-6-3M2 22L18 2",
   map: "M3 6l6-2 6 2 6-2v14l-6 2-6-2-6 2zM9 4v14M15 6v14",
   handover: "M4 8h15l-4-4M20 16H5l4 4",
   dashboard: "M3 21h18M6 17v-6M12 17V4M18 17V8",

@@ -49,7 +49,12 @@ export function incidentView(incident, signal) {
     "article.incident.stack",
     h("a.back", { href: "#/alarms" }, "‹ All alarms"),
     head,
-    h("div.pictures", clipPlayer(incident, signal), still, incident.camera_id && liveView(incident.camera_id, signal)),
+    h(
+      "div.pictures",
+      clipPlayer(incident, signal),
+      still,
+      incident.camera_id && liveView(incident.camera_id, signal),
+    ),
     h(
       "div.grid.thirds",
       card("Why", why),

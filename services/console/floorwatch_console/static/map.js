@@ -6,7 +6,7 @@ import { button, heading } from "./forms.js";
 import { icon } from "./icons.js";
 import { at, fieldOfView, line, outline, planBoard } from "./outlines.js";
 import { TileMap } from "./tiles.js";
-import { cameraState, count, linkTo, placeOf, timeDown, titleOf, words } from "./words.js";
+import { cameraState, count, gradeOf, linkTo, placeOf, timeDown, titleOf, words } from "./words.js";
 
 export async function mapPage(signal, view, floor) {
   let map = await api.get("/map", { floor });
@@ -87,7 +87,12 @@ function earth({ tile_url, attribution, coordinates }, signal) {
     tiles.show([
       ...(placed.length ? [] : [site]),
       ...placed.map((camera) => ({ ...camera.coordinates, element: cameraMark(camera) })),
-      ...incidents.map((incident) => ({ ...whereIs(incident), element: incidentMark(incident) })),
+      ...[...Map.groupBy(incidents, whereIs)].flatMap(([point, here]) =>
+        here.map((each, n) => ({
+          ...point,
+          element: incidentMark(each, { marginTop: `${-4.5 * n}rem` }),
+        })),
+      ),
     ]);
   };
   return { element: h("div.stack", notice, tiles.element), draw };
@@ -103,7 +108,7 @@ function cameraMark(camera, style = {}) {
       "aria-label": placeOf(camera),
       "data-key": camera.id,
     },
-    icon(isUp ? "cameras" : "cross"),
+    icon(isUp ? "cameras" : "blind"),
     h("span", placeOf(camera), !isUp && ": unwatched"),
   );
 }
@@ -125,11 +130,7 @@ const incidentMark = (incident, style = {}) =>
 
 function sidebar({ cameras, incidents, plan }) {
   const alarm = (incident) =>
-    h(
-      `li.toned.${incident.severity}`,
-      icon(incident.severity),
-      h("a", { href: linkTo(incident) }, titleOf(incident)),
-    );
+    h("li.row", gradeOf(incident), h("a", { href: linkTo(incident) }, titleOf(incident)));
   const camera = (each) =>
     h(
       "li.row",

@@ -49,6 +49,7 @@ function drawPerson(pen, { xyxy, xyv, behaviours }) {
   const sizePx = Math.max(12 * devicePixelRatio, width / 50);
   pen.strokeStyle = pen.fillStyle = label ? TROUBLE : CALM;
   pen.lineWidth = sizePx / (label ? 5 : 8);
+  Object.assign(pen, { shadowColor: "black", shadowBlur: 3 }); // To show on a pale floor.
   pen.strokeRect(left, top, right - left, bottom - top);
   pen.beginPath();
   for (const limb of LIMBS) {
@@ -60,6 +61,7 @@ function drawPerson(pen, { xyxy, xyv, behaviours }) {
     });
   }
   pen.stroke();
+  pen.shadowBlur = 0;
   if (!label) return;
   pen.font = `600 ${sizePx}px ${getComputedStyle(pen.canvas).fontFamily}`;
   const labelTop = Math.max(0, top - 1.5 * sizePx);

@@ -107,7 +107,7 @@ function cameraCount(cameras, up) {
   const tone = up === cameras ? "good" : "fault";
   return h(
     `span.badge.${tone}`,
-    icon(up === cameras ? "cameras" : "cross"),
+    icon(up === cameras ? "cameras" : "blind"),
     `${up} of ${cameras} watching`,
   );
 }

@@ -11,7 +11,7 @@ export const SEVERITIES = ["critical", "warning", "notice"];
 const CAMERA_STATES = {
   up: ["Watching", "good", "check"],
   connecting: ["Connecting", "notice", "history"],
-  down: ["No picture", "fault", "cross"],
+  down: ["No picture", "fault", "blind"],
   disabled: ["Switched off", "notice", "cross"],
   off_schedule: ["Off schedule", "notice", "history"],
 };
