@@ -6,6 +6,7 @@ The evidence and the incidents are simulated. The server, the database and the s
 """
 
 import argparse
+import gc
 import json
 import multiprocessing
 import random
@@ -51,6 +52,7 @@ def latency(folder: Path, at_once: int, rounds: int) -> list[float]:
         client = multiprocessing.get_context("spawn").Process(target=listen, args=arguments)
         client.start()
         ours.recv()
+        gc.freeze()  # As `run` does.
         delays_ms = []
         for track in range(1, rounds + 1):
             for behaviour in BEHAVIOUR_FALL, BEHAVIOUR_UP:

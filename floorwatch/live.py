@@ -1,5 +1,6 @@
 """Starts a live watch, reports on it, and stops it."""
 
+import gc
 import math
 import threading
 import time
@@ -114,6 +115,7 @@ class Watch:
         self._follower = Task("cameras", partial(self._keep_following, analyse), threading.Event())
         self._follower.start()
         self._tasks = [self._alerts, self._follower]
+        gc.freeze()  # Or each full collection stops every thread for 0.1 s, to walk the libraries.
 
     def _open_desk(self, opened: ExitStack) -> "Pipeline":
         from floorwatch import console

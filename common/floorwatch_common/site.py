@@ -193,7 +193,7 @@ class Site(Settings):
     storage: Storage = Field(default_factory=Storage)
     """Where clips are kept, and for how long."""
     live_view: LiveView = Field(default_factory=LiveView)
-    """How live video reaches a browser."""
+    """Settings for watching cameras in the console."""
     recipients: list[Recipient] = []
     """The phones, chats, mailboxes and systems that are told of incidents."""
 

@@ -61,6 +61,9 @@ class Condition:
         for behaviour in (*POSTURES, MOTIONLESS):
             self._held.pop(behaviour, None)
 
+    def is_clear(self) -> bool:
+        return not self._held
+
     def has(self, *behaviours: Behaviour) -> bool:
         return any(behaviour in self._held for behaviour in behaviours)
 

@@ -104,6 +104,8 @@ class Episode:
         self.condition.age(now_s)
         if self._incident and not self.is_open and now_s - self._incident.end_s > REOPEN_S:
             self._incident, self._explained = None, set()
+        if not self.is_open and self.condition.is_clear():
+            return None
         zone = self._zone(camera)
         graded = grade(self.condition, zone is not None and zone.kind == "dangerous", now_s, after)
         if self._incident is None and graded is None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from math import inf
 
 from floorwatch_alerts.condition import COLLAPSE, FALL, POSTURES
 from floorwatch_alerts.episode import Episode
@@ -14,6 +15,7 @@ from floorwatch_common.v1.track_pb2 import People, Person, View
 
 SAME_SPOT_IOU = 0.2  # Lower it and someone lying beside a hidden casualty is taken for them.
 SAME_FALL_S = 5.0  # A fall that begins later than this after a track was lost is a new one.
+MIN_TICK_S = 0.05  # A tick comes with every camera's every step, and reviews them all.
 REMEMBER_RESOLVED = 1000
 
 TrackName = tuple[int, float]
@@ -27,6 +29,7 @@ class Alerts(Service):
     def __init__(self, site: Site, open_incidents: Iterable[Incident] = ()) -> None:
         self._site = site
         self._site_version = 0
+        self._ticked_s = -inf
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
         self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
         for incident in open_incidents:
@@ -45,6 +48,9 @@ class Alerts(Service):
         return []
 
     def tick(self, now_s: float) -> list[Incident]:
+        if 0 <= now_s - self._ticked_s < MIN_TICK_S:
+            return []
+        self._ticked_s = now_s
         return [change for camera_id in self._episodes for change in self._review(camera_id, now_s)]
 
     def _observe(self, people: People) -> None:

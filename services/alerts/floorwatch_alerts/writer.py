@@ -13,6 +13,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingErr
 from floorwatch_alerts.database import writing
 
 RETRY_S = 1.0
+LINGER_S = 0.1  # So that a burst of warnings is announced before the writer takes the processor.
 SETTLE_S = 2.0
 MAX_BATCH = 200
 HOPELESS = DataError, IntegrityError, ProgrammingError  # The write's fault, not the database's.
@@ -29,7 +30,7 @@ class Writer:
         self.failure = ""  # Why the database cannot be written, while that lasts.
         self._engine = engine
         self._waiting: deque[tuple[Write, Then | None]] = deque()
-        self._written = 0
+        self._written = self._awaited = 0
         self._changed, self._closing = Condition(), Event()
         self._thread = Thread(target=self._keep_writing, name="writer", daemon=True)
         self._thread.start()
@@ -38,12 +39,14 @@ class Writer:
         """`write` is all or nothing, and may be run again. `then` follows its commit."""
         with self._changed:
             self._waiting.append((write, then))
-            self._changed.notify_all()
+            if len(self._waiting) == 1:
+                self._changed.notify_all()
 
     def settle(self) -> None:
         """Wait for what has been handed in so far, unless the database is in trouble."""
         with self._changed:
-            wanted = self._written + len(self._waiting)
+            wanted = self._awaited = self._written + len(self._waiting)
+            self._changed.notify_all()
             self._changed.wait_for(lambda: self._written >= wanted or self.failure, SETTLE_S)
 
     def close(self) -> None:
@@ -60,8 +63,13 @@ class Writer:
         while not self._closing.is_set():
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closing.is_set())
+                self._changed.wait_for(self._is_urgent, LINGER_S)
             if self._waiting and not self._flush():
                 self._closing.wait(RETRY_S)
+
+    def _is_urgent(self) -> bool:
+        is_behind = len(self._waiting) >= MAX_BATCH
+        return is_behind or self._awaited > self._written or self._closing.is_set()
 
     def _flush(self) -> bool:
         with self._changed:
