@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from math import inf
 
 from floorwatch_alerts.episode import Episode
 from floorwatch_alerts.filing import TrackName, lies_on, name_of, refile
@@ -13,6 +14,7 @@ from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import People, Person
 
 SAME_SPOT_IOU = 0.2  # Lower it and someone lying beside a hidden casualty is taken for them.
+MIN_TICK_S = 0.05  # A tick comes with every camera's every step, and reviews them all.
 REMEMBER_RESOLVED = 1000
 
 
@@ -24,6 +26,7 @@ class Alerts(Service):
     def __init__(self, site: Site, open_incidents: Iterable[Incident] = ()) -> None:
         self._site = site
         self._site_version = 0
+        self._ticked_s = -inf
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
         self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
         for incident in open_incidents:
@@ -47,6 +50,9 @@ class Alerts(Service):
         return []
 
     def tick(self, now_s: float) -> list[Incident]:
+        if 0 <= now_s - self._ticked_s < MIN_TICK_S:
+            return []
+        self._ticked_s = now_s
         return [change for camera_id in self._episodes for change in self._review(camera_id, now_s)]
 
     def _observe(self, people: People) -> None:
