@@ -9,6 +9,7 @@ from floorwatch_alerts.desk import Desk
 from floorwatch_alerts.service import Alerts
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.runner import Service
+from floorwatch_common.state import MemoryState
 from floorwatch_common.v1.incident_pb2 import Resolution
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
@@ -32,9 +33,11 @@ class Pipeline:
     def alerts(self, sieve: Callable[[Service], Service]) -> Stage:
         """`sieve` keeps silenced objects from the alerts service."""
 
+        state = MemoryState()  # It outlasts a restart of the services after an error.
+
         def services() -> list[Service]:
             site = self._desk.site
-            return [Fusion(site), sieve(Alerts(site, self._desk.open_incidents()))]
+            return [Fusion(site, state), sieve(Alerts(site, self._desk.open_incidents()))]
 
         evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Resolution, SiteDocument])
         return Stage(evidence, services, self._publish)

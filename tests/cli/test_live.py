@@ -105,9 +105,9 @@ def test_the_demo_warns_beside_a_real_site_and_keeps_its_incidents_apart(models_
         client(site) as api,
     ):
         warning = first(websocket, lambda change: change["severity"] != "notice")
-        assert (warning["camera_id"], warning["type"]) == ("lobby", "fall")
+        assert (warning["position"]["floor"], warning["type"]) == ("ground", "fall")
         assert demo.stop(signal.SIGINT) == 0
-        assert "fall at lobby" in demo.stdout
+        assert f"fall at {warning['place']}" in demo.stdout
         assert api.get("/api/v1/incidents").json()["items"] == []
 
 
