@@ -64,7 +64,7 @@ def _read(text: str) -> dict[str, list[float]]:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r'#.*|[][()"]', " ", text).strip(" \t\r\n,;")
+    return re.sub(r'#.*|[]["]', " ", text).strip(" \t\r\n,;")
 
 
 def _stored(text: str) -> dict[str, list[float]]:
