@@ -131,6 +131,14 @@ def test_a_view_that_withdraws_its_glimpse_speaks_only_for_itself():
     assert (alone.incidents, beside.incidents[0].HasField("end_s")) == ([], False)
 
 
+def test_a_track_that_jumps_to_a_helper_leaves_one_incident_with_the_casualty():
+    hall = standing().shows(1, a=FALLEN, b=FALLEN, c=FALLEN)
+    helper = Body((3, -2), evidence={"up": 3})
+    hall.shows(1 / 8, a=helper, b=FALLEN, c=FALLEN).shows(2, a=Body((3, -2)), b=FALLEN, c=FALLEN)
+    [incident] = hall.incidents
+    assert (incident.camera_id != "a", incident.HasField("end_s")) == (True, False)
+
+
 def test_a_dangerous_zone_counts_whichever_camera_it_was_drawn_in():
     tracks = Zone(name="tracks", kind="dangerous", polygon=[(0, 0), (1, 0), (1, 1), (0, 1)])
     hall = standing(changed(c={"zones": [tracks]})).shows(1, a=FALLEN, b=FALLEN, c=FALLEN)

@@ -29,6 +29,12 @@ def refile(files: Files, person: Person, now_s: float) -> None:
         return
 
 
+def has_strayed(person: Person, episode: Episode) -> bool:
+    """The track that led this episode has gone off with someone else, who is in no trouble."""
+    is_led = episode.person.HasField("lead")
+    return is_led and not person.HasField("lead") and not episode.follows(person)
+
+
 def lies_on(person: Person, lost: Episode) -> bool:
     """Whether both are down, and the person was not seen to fall since the other was lost."""
     falls_s = [item.since_s for item in person.evidence if item.behaviour in (FALL, COLLAPSE)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import inf
 
 from floorwatch_alerts.episode import Episode
-from floorwatch_alerts.filing import TrackName, lies_on, name_of, refile
+from floorwatch_alerts.filing import TrackName, has_strayed, lies_on, name_of, refile
 from floorwatch_common.geometry import boxes, iou
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
@@ -79,7 +79,7 @@ class Alerts(Service):
         episodes = self._episodes[camera_id]
         if name not in episodes and person.evidence:
             episodes[name] = Episode(self._resolved_ids)
-        if name in episodes:
+        if name in episodes and not has_strayed(person, episodes[name]):
             episodes[name].observe(person, now_s)
 
     def _review(self, camera_id: str, now_s: float) -> list[Incident]:
