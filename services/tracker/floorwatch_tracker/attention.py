@@ -6,7 +6,7 @@ from math import inf
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Track
 
 # Seconds between posture readings. Each takes effect a step later.
 DROPPING_EVERY_S = 0.1
@@ -68,6 +68,8 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     if dropping or not track.readings:
         return DROPPING_EVERY_S
     last = track.readings[-1]
+    if track.holds_any(POSTURES) and last.upright and track.moved_s > track.read_s:
+        return ACTIVE_EVERY_S / 2
     if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
         return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
     if not track.holds and _has_shrunk(track, 3.5):
@@ -84,16 +86,13 @@ def _may_clutch(track: Track) -> bool:
     looked_s = track.hands[-1].time_s if track.hands else -inf
     if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
         return False
-    if track.attending or not any(_is_upright(each) for each in list(track.readings)[-2:]):
+    if track.attending or not any(
+        each.upright and each.clear for each in list(track.readings)[-2:]
+    ):
         return False
     if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
         return True
     return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
-
-
-def _is_upright(reading: Reading) -> bool:
-    posture = reading.posture
-    return reading.clear and max(posture.standing, posture.sitting) > 0.7
 
 
 def _needs_search(track: Track) -> bool:

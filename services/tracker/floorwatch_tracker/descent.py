@@ -6,10 +6,13 @@ from math import inf
 import numpy as np
 
 from floorwatch_common.geometry import Floats
-from floorwatch_tracker.track import EDGE, Move, Reading, Track, since
+from floorwatch_tracker.track import Move, Reading, Track, since
 
 PEAK_S = 0.4  # Speeds are averaged over this long, since one step's flow is noisy.
 SURELY_STANDING = 0.85
+MIN_DROP = 0.15
+TOPPLED_DROP = 0.3  # From standing to lying counts as this much, even if the box keeps its height.
+EDGE = 0.04
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Descent:
     left_feet_s: float  # Infinity if they were not seen to stand.
     lay_s: float  # When they first seemed to lie after that, or infinity.
     from_standing: float  # How surely they stood just before.
-    feet_in_view: bool  # If not, walking out under the camera looks the same.
+    may_have_left: bool  # At the side of the picture, or with their feet already under it.
+    crowded: bool
 
     @property
     def took_s(self) -> float:
@@ -53,8 +57,10 @@ def descent(track: Track, window_s: float, until_s: float = inf) -> Descent | No
     ).T
     tops, bottoms = _edges(times_s, readings, moves)
     above = np.maximum(tops[-1] - tops, (bottoms - tops) - (bottoms - tops)[-1]) / track.stature
+    stood = np.interp(times_s, *np.array([(r.time_s, r.posture.standing) for r in readings]).T)
+    above = np.maximum(above, TOPPLED_DROP * (stood - stood[-1]) * readings[-1].posture.lying)
     drop = float(above.max())
-    if drop < 0.15:
+    if drop < MIN_DROP:
         return None
     start = int(np.flatnonzero(above >= 0.85 * drop)[-1])
     end = start + int(np.argmax(above[start:] <= 0.25 * drop))
@@ -67,8 +73,13 @@ def descent(track: Track, window_s: float, until_s: float = inf) -> Descent | No
         _peak(sinkings, steps_s, start) / track.stature,
         *_left_feet_and_lay_s(readings),
         max((reading.posture.standing for reading in before), default=0),
-        bottoms[start] < 1 - EDGE,
+        bottoms[start] > 1 - EDGE or any(_at_side(move, track.aspect) for move in moves[start:]),
+        any(move.crowded for move in moves[start:]),
     )
+
+
+def _at_side(move: Move, aspect: float) -> bool:
+    return bool(move.xyxy[0] < EDGE or move.xyxy[2] > aspect - EDGE)
 
 
 def _edges(times_s: Floats, readings: list[Reading], moves: list[Move]) -> tuple[Floats, Floats]:
@@ -85,7 +96,9 @@ def _left_feet_and_lay_s(readings: list[Reading]) -> tuple[float, float]:
     left_s = next(
         (r.time_s for r in readings if r.time_s > stood_s and r.posture.standing < 0.35), inf
     )
-    lay_s = next((r.time_s for r in readings if r.time_s >= left_s and r.posture.lying > 0.4), inf)
+    not_yet_s = max((r.time_s for r in readings if r.posture.lying < 0.12), default=-inf)
+    lying = (r for r in readings if r.time_s >= max(left_s, not_yet_s) and r.posture.lying > 0.4)
+    lay_s = next((reading.time_s for reading in lying), inf)
     return left_s, lay_s
 
 

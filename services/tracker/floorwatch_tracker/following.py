@@ -1,12 +1,14 @@
 """Keeps a track on each person: through a fall, and for as long as they lie there."""
 
+from statistics import fmean
+
 import numpy as np
 
 from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker.identities import Identities, Mask, Settings
-from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track
+from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track, since
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
@@ -14,6 +16,7 @@ UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is th
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
+SURE_PERSON = 0.9
 VOUCHED_SCORE = 0.85  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
@@ -117,6 +120,10 @@ class Following:
 
     def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
         for other in self.tracks.values():
+            if _has_just_lost(other, xyxy):
+                self.identities.drop([track_id])
+                self._continue(other, xyxy, score)
+                return
             if _is_part_of(other, xyxy, score):
                 self.identities.drop([track_id])
                 if not other.crowded and other.detected_s < self._now_s:
@@ -140,6 +147,8 @@ class Following:
             return True
         if track.holds_any(POSTURES):
             return self._now_s - track.seen_s > HIDDEN_S
+        if not track.vouched and _is_doubted(track):
+            return True
         missed = [reading for reading in track.readings if reading.time_s > track.seen_s]
         if len(missed) >= 2 and track.seen_s == track.born_s and not track.crowded:
             return True  # The teacher's mistake: the outline head never saw anybody there.
@@ -166,6 +175,19 @@ class Following:
         if area(xyxy) > 0:
             track.place(xyxy)
             self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _is_doubted(track: Track) -> bool:
+    """A chair or a coat, say: it keeps still, and the outline head is not sure of it either."""
+    still = since(track.readings, track.moved_s)
+    return len(still) >= 2 and fmean(reading.posture.person for reading in still) < SURE_PERSON
+
+
+def _has_just_lost(track: Track, xyxy: Floats) -> bool:
+    """Whether a new box is this person, who moved too fast for their own box to follow."""
+    sudden = track.lost and track.now_s - track.seen_s < 1.5 and not track.holds_any(POSTURES)
+    near = _shared(xyxy, grown(track.xyxy, 3 * REACH)) > 0.2
+    return sudden and near and not track.crowded and track.detected_s < track.now_s
 
 
 def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:

@@ -24,7 +24,6 @@ from floorwatch_common.v1.track_pb2 import (
 HISTORY = 160  # Steps: 20 s.
 STILL_BELOW = 0.012  # Of the box changed in a step. Breathing and noise stay below it.
 SEEN_ABOVE = 0.5
-EDGE = 0.02
 LANDINGS = (BEHAVIOUR_FALL, BEHAVIOUR_COLLAPSE)
 POSTURES = (*LANDINGS, BEHAVIOUR_DOWN, BEHAVIOUR_SLUMP, BEHAVIOUR_LYING_ON_SEAT)
 
@@ -58,6 +57,10 @@ class Reading:
     @property
     def clear(self) -> bool:
         return self.seen and not self.crowded
+
+    @property
+    def upright(self) -> bool:
+        return self.seen and max(self.posture.standing, self.posture.sitting) > 0.6
 
     @property
     def height(self) -> float:
@@ -129,11 +132,6 @@ class Track:
         """The last reading showed nobody."""
         return bool(self.readings) and not self.readings[-1].seen
 
-    @property
-    def at_side(self) -> bool:
-        """Cut by the picture's left or right edge, so perhaps on their way out."""
-        return bool(self.xyxy[0] < EDGE or self.xyxy[2] > self.aspect - EDGE)
-
     def place(self, xyxy: Floats) -> None:
         """Correct this step's box."""
         self.xyxy = xyxy
@@ -144,10 +142,12 @@ class Track:
     def holds_any(self, behaviours: Iterable[Behaviour]) -> bool:
         return not self.holds.keys().isdisjoint(behaviours)
 
-    def lying_since(self, time_s: float) -> float:
-        """How surely they lie, by the last few readings. It takes two since then to tell."""
+    def lying_since(self, time_s: float, readings: int = 2) -> float:
+        """How surely they lie: by each of the last few readings, or by twice as many on average."""
         lying = [reading.posture.lying * reading.seen for reading in since(self.readings, time_s)]
-        return max(min(lying[-2:]), sum(lying[-4:]) / 4) if len(lying) >= 2 else 0
+        if len(lying) < readings:
+            return 0
+        return max(min(lying[-readings:]), sum(lying[-2 * readings :]) / (2 * readings))
 
     def keeps_low(self) -> bool:
         """Seen since they last moved, and neither standing nor sitting upright."""
@@ -159,6 +159,10 @@ class Track:
 
     def readings_over(self, window_s: float) -> list[Reading]:
         return since(self.readings, self.now_s - window_s)
+
+    def speed_over(self, window_s: float) -> float:
+        """Of the moving parts, in their height a second."""
+        return fmean([move.speed for move in self.moves_over(window_s)] or [0]) / self.stature
 
     def sunk_over(self, window_s: float) -> float:
         """How far the moving parts went down the picture, in lengths of the body."""

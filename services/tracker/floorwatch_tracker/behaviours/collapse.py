@@ -14,7 +14,7 @@ class Collapse:
     window_s: float = 6
     max_crouched_s: float = 1.4  # Raise it and lying down on purpose counts.
     # A slower one counts if the body is limp. People who lie down then make themselves comfortable.
-    max_limp_crouched_s: float = 2.5
+    max_limp_crouched_s: float = 2.1
     limp_within_s: float = 0.9
     limp_for_s: float = 1.2
 

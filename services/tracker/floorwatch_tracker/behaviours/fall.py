@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from math import inf
 
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_COLLAPSE, BEHAVIOUR_FALL, Evidence
 from floorwatch_tracker.descent import Descent, descent
@@ -23,45 +24,53 @@ class Fall:
     def evidence(self, track: Track) -> Evidence | None:
         if BEHAVIOUR_COLLAPSE in track.holds or track.now_s - track.moved_s > self.window_s:
             return None
-        lying = track.lying_since(track.now_s - self.window_s)
-        if lying > (0.85 if track.attending else 0.5):
-            way = descent(track, self.window_s)
-            if way and self._is_sudden(way, track) and track.lying_since(way.start_s):
-                because = f"{way}, and lies there"
-                return Evidence(since_s=way.start_s, confidence=lying, because=because)
-        if track.readings and track.readings[-1].posture.standing < 0.3 and not track.attending:
-            way = descent(track, self.low_took_s + 2 * self.low_for_s)
-            if way and self._stays_low(way, track) and self._is_no_crouch(way, track):
-                because = f"{way}, and stayed down"
-                return Evidence(since_s=way.start_s, confidence=0.6, because=because)
-        return None
+        return self._seen_to_lie(track) or self._stays_low(track)
+
+    def _seen_to_lie(self, track: Track) -> Evidence | None:
+        if track.lying_since(track.now_s - self.window_s) < (0.85 if track.attending else 0.5):
+            return None
+        way = descent(track, self.window_s)
+        if not way or not self._is_sudden(way, track):
+            return None
+        lying = track.lying_since(way.start_s, readings=4 if way.crowded else 2)
+        if lying < 0.5:  # In a crowd it takes longer: a glimpse of legs can look like a body.
+            return None
+        return Evidence(since_s=way.start_s, confidence=lying, because=f"{way}, and lies there")
 
     def _is_sudden(self, way: Descent, track: Track) -> bool:
         if way.drop < self.min_drop:
             return False
         if track.rests_on and way.crouched_s > self.sitting_s:  # They may just have lain back.
             return way.drop >= self.off_seat_drop and way.speed >= self.min_speed
+        if way.start_s < way.left_feet_s < way.lay_s - self.window_s * 0.9 < inf:
+            return False  # They got down fast, but lay down later.
         from_feet = way.from_standing > 0.5 and way.drop > 0.5 and track.now_s - way.start_s < 1.3
         return way.speed >= self.min_speed * (0.7 if from_feet else 1)
 
-    def _stays_low(self, way: Descent, track: Track) -> bool:
-        if way.drop < self.low_drop or way.took_s > self.low_took_s or track.rests_on:
-            return False
-        after = since(track.readings, way.end_s)
-        seen = [reading.posture for reading in after if reading.seen][-3:]
-        upright = any(max(posture.standing, posture.sitting) > 0.6 for posture in seen)
-        return track.read_s - way.end_s >= self.low_for_s and not upright
+    def _stays_low(self, track: Track) -> Evidence | None:
+        if track.rests_on or track.attending or not track.vouched:
+            return None
+        if not track.readings or track.readings[-1].posture.standing > 0.3:
+            return None
+        way = descent(track, self.low_took_s + 2 * self.low_for_s)
+        if not way or way.crowded or way.drop < self.low_drop or way.took_s > self.low_took_s:
+            return None
+        if track.read_s - way.end_s < self.low_for_s or track.sunk_over(0.7) < -0.1:
+            return None
+        seen = [reading.posture for reading in since(track.readings, way.start_s) if reading.seen]
+        if any(reading.upright for reading in since(track.readings, way.end_s)[-3:]):
+            return None
+        if not self._is_no_crouch(way, track, sum(posture.lying > 0.25 for posture in seen)):
+            return None
+        return Evidence(since_s=way.start_s, confidence=0.6, because=f"{way}, and stayed down")
 
-    def _is_no_crouch(self, way: Descent, track: Track) -> bool:
-        seen = [reading for reading in since(track.readings, way.start_s) if reading.seen]
-        if not track.vouched:
-            return False
-        if not track.lost and sum(reading.posture.lying > 0.25 for reading in seen) >= 2:
-            return way.speed >= 1.5 * self.min_speed
-        if track.at_side:
+    def _is_no_crouch(self, way: Descent, track: Track, hints_of_lying: int) -> bool:
+        if hints_of_lying >= 2 and not track.lost:
+            return way.speed >= 2 * self.min_speed
+        if way.may_have_left or track.speed_over(0.6) > 0.5:
             return False
         if track.lost:
-            return way.feet_in_view and way.speed >= self.min_speed and way.sinking > 0.3
+            return way.speed >= self.min_speed and way.sinking > 0.3
         # A crouch moves down the picture. Toppling away from the lens hardly does.
         toppled = way.from_standing > 0.8 and way.sinking < 0.25 * way.speed
         return toppled and way.speed >= 0.7 * self.min_speed

@@ -20,7 +20,7 @@ class Slump:
         still = [
             reading.posture for reading in since(track.readings, track.moved_s) if reading.seen
         ]
-        if len(still) < 2 or track.attending or track.rests_on == "bed":
+        if len(still) < 2 or not track.vouched or track.attending or track.rests_on == "bed":
             return None
         slumped = fmean(posture.slumped for posture in still)
         sank = slumped > 0.1 and track.keeps_low() and self._sat_higher(track)

@@ -16,6 +16,7 @@ class Staggering:
     min_lurches: int = 5  # Lower it and weaving through a crowd counts.
     min_lurch: float = 0.22  # A change in the head's speed, in heights a second.
     min_speed: float = 0.2
+    max_speed: float = 0.75  # Nobody staggers at a brisk walk.
 
     def evidence(self, track: Track) -> Evidence | None:
         if track.holds_any(POSTURES) or track.read_s < track.now_s:
@@ -26,6 +27,8 @@ class Staggering:
         if fmean(reading.posture.standing * reading.seen for reading in readings) < 0.75:
             return None
         if fmean(move.speed > self.min_speed * track.stature for move in moves) < 0.7:
+            return None
+        if track.speed_over(self.window_s) > self.max_speed:
             return None
         sways = np.convolve([move.sway for move in moves], np.ones(3) / 3, "valid") / track.stature
         if (lurches := self._lurches(sways.tolist())) < self.min_lurches:

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from floorwatch_common.geometry import area
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_STUMBLE, Evidence
 from floorwatch_tracker.descent import descent
 from floorwatch_tracker.track import POSTURES, Track
@@ -27,6 +28,8 @@ class Stumble:
         way = descent(track, self.down_within_s, until_s=lowest.time_s + 0.2)
         if not way or way.from_standing < 0.5 or lowest.posture.standing > 0.85:
             return None
+        if way.crowded or (way.sinking < 0.2 and area(lowest.xyxy) < 0.5 * area(track.xyxy)):
+            return None  # They only passed behind something.
         if way.drop < self.min_drop or way.speed < self.min_speed:
             return None
         return Evidence(since_s=way.start_s, confidence=0.6, because=f"{way}, and got straight up")
