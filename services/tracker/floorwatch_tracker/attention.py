@@ -6,7 +6,7 @@ from math import inf
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.track import LANDINGS, POSTURES, Track
+from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
 
 # Seconds between posture readings. Each takes effect a step later.
 DROPPING_EVERY_S = 0.1
@@ -34,6 +34,8 @@ def looks(track: Track) -> Iterator[Look]:
             urgency=urgency,
             length=0.8 * track.stature,
         )
+    if _is_worth_drawing(track):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSE, urgency=seen.URGENCY_SWEEP)
     if _may_clutch(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_HANDS, urgency=seen.URGENCY_ROUTINE)
     if _needs_search(track):
@@ -82,17 +84,24 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     return ACTIVE_EVERY_S if speed > 0.15 else STIRRING_EVERY_S
 
 
+def _is_worth_drawing(track: Track) -> bool:
+    """Someone in trouble gets a skeleton with each reading, for those who watch."""
+    return track.holds_any(POSTURES) and track.read_s == track.now_s and not track.lost
+
+
 def _may_clutch(track: Track) -> bool:
     looked_s = track.hands[-1].time_s if track.hands else -inf
     if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
         return False
-    if track.attending or not any(
-        each.upright and each.clear for each in list(track.readings)[-2:]
-    ):
+    if track.attending or not any(map(_may_be_upright, list(track.readings)[-2:])):
         return False
     if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
         return True
     return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
+
+
+def _may_be_upright(reading: Reading) -> bool:
+    return reading.clear and max(reading.posture.standing, reading.posture.sitting) > 0.3
 
 
 def _needs_search(track: Track) -> bool:

@@ -33,6 +33,10 @@ class Descent:
         return self.end_s - self.start_s
 
     @property
+    def is_abrupt(self) -> bool:
+        return self.speed >= (0.75 if self.took_s <= 1.2 else 1.2)
+
+    @property
     def crouched_s(self) -> float:
         """How long they spent between standing and lying."""
         return self.lay_s - self.left_feet_s if self.lay_s < inf else inf

@@ -43,11 +43,9 @@ class Following:
             self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
+        self._rejoin()
         self._find_helpers()
-        ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
-        self.identities.drop(ended)
-        for track_id in ended:
-            del self.tracks[track_id]
+        self._end([track for track in self.tracks.values() if self._has_ended(track)])
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
@@ -120,19 +118,29 @@ class Following:
 
     def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
         for other in self.tracks.values():
-            if _has_just_lost(other, xyxy):
-                self.identities.drop([track_id])
-                self._continue(other, xyxy, score)
-                return
             if _is_part_of(other, xyxy, score):
                 self.identities.drop([track_id])
-                if not other.crowded and other.detected_s < self._now_s:
+                limb = area(xyxy) < 0.4 * area(other.xyxy) or BEHAVIOUR_DOWN not in other.holds
+                if limb and not other.crowded and other.detected_s < self._now_s:
                     self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
                 return
         track = Track(
             track_id, self._now_s, xyxy, self._scale[0], clothes, vouched=score > VOUCHED_SCORE
         )
         self.tracks[track_id] = track
+
+    def _rejoin(self) -> None:
+        for track in [track for track in self.tracks.values() if track.lost]:
+            new = next((new for new in self.tracks.values() if _has_become(track, new)), None)
+            if new and track.id in self.tracks:
+                track.seen_s = self._now_s
+                self._place(track, new.xyxy)
+                self._end([new])
+
+    def _end(self, tracks: list[Track]) -> None:
+        self.identities.drop([track.id for track in tracks])
+        for track in tracks:
+            del self.tracks[track.id]
 
     def _find_helpers(self) -> None:
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
@@ -183,11 +191,12 @@ def _is_doubted(track: Track) -> bool:
     return len(still) >= 2 and fmean(reading.posture.person for reading in still) < SURE_PERSON
 
 
-def _has_just_lost(track: Track, xyxy: Floats) -> bool:
-    """Whether a new box is this person, who moved too fast for their own box to follow."""
+def _has_become(track: Track, new: Track) -> bool:
+    """Whether a new track is this person, who moved too fast for their own box to follow."""
     sudden = track.lost and track.now_s - track.seen_s < 1.5 and not track.holds_any(POSTURES)
-    near = _shared(xyxy, grown(track.xyxy, 3 * REACH)) > 0.2
-    return sudden and near and not track.crowded and track.detected_s < track.now_s
+    if not sudden or track.crowded or new.born_s < max(track.seen_s - 0.3, track.born_s + 0.5):
+        return False
+    return _shared(new.xyxy, grown(track.xyxy, 3 * REACH)) > 0.2
 
 
 def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:
@@ -196,7 +205,8 @@ def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:
         return _shared(xyxy, track.xyxy) > 0.85
     if score >= SURE_SCORE and area(xyxy) > 0.4 * area(track.xyxy):
         return _shared(xyxy, track.xyxy) > 0.3
-    return _shared(xyxy, grown(track.xyxy, REACH)) > 0.2
+    reach = 3 * REACH if BEHAVIOUR_DOWN in track.holds else REACH  # Legs are often outlined apart.
+    return _shared(xyxy, grown(track.xyxy, reach)) > 0.2
 
 
 def _union(a: Floats, b: Floats) -> Floats:

@@ -142,12 +142,17 @@ class Track:
     def holds_any(self, behaviours: Iterable[Behaviour]) -> bool:
         return not self.holds.keys().isdisjoint(behaviours)
 
-    def lying_since(self, time_s: float, readings: int = 2) -> float:
-        """How surely they lie: by each of the last few readings, or by twice as many on average."""
-        lying = [reading.posture.lying * reading.seen for reading in since(self.readings, time_s)]
-        if len(lying) < readings:
+    def lying_since(self, time_s: float) -> float:
+        """How surely they lie: by each of the last two readings, or by four on average.
+
+        In a crowd it takes twice as many, since a glimpse of legs can look like a body.
+        """
+        readings = since(self.readings, time_s)
+        needed = 4 if any(reading.crowded for reading in readings[-4:]) else 2
+        lying = [reading.posture.lying * reading.seen for reading in readings]
+        if len(lying) < needed:
             return 0
-        return max(min(lying[-readings:]), sum(lying[-2 * readings :]) / (2 * readings))
+        return max(min(lying[-needed:]), sum(lying[-2 * needed :]) / (2 * needed))
 
     def keeps_low(self) -> bool:
         """Seen since they last moved, and neither standing nor sitting upright."""

@@ -27,8 +27,8 @@ class Rule(Protocol):
 
 RULES: tuple[Rule, ...] = (
     Up(),
-    Fall(),
     Collapse(),
+    Fall(),
     Down(),
     Slump(),
     LyingOnSeat(),

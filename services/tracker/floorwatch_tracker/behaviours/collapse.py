@@ -24,7 +24,7 @@ class Collapse:
         lying = track.lying_since(track.now_s - self.window_s)
         if lying < 0.55 or not (way := descent(track, self.window_s)):
             return None
-        if way.drop < self.min_drop or way.from_standing < 0.6:
+        if way.drop < self.min_drop or way.from_standing < 0.6 or way.is_abrupt:
             return None
         if way.crouched_s > (
             self.max_limp_crouched_s if self._is_limp(way, track) else self.max_crouched_s

@@ -1,7 +1,11 @@
 from dataclasses import dataclass
-from math import inf
 
-from floorwatch_common.v1.track_pb2 import BEHAVIOUR_COLLAPSE, BEHAVIOUR_FALL, Evidence
+from floorwatch_common.v1.track_pb2 import (
+    BEHAVIOUR_COLLAPSE,
+    BEHAVIOUR_DOWN,
+    BEHAVIOUR_FALL,
+    Evidence,
+)
 from floorwatch_tracker.descent import Descent, descent
 from floorwatch_tracker.track import Track, since
 
@@ -11,9 +15,10 @@ class Fall:
     """Someone goes down faster than people lower themselves, and stays down."""
 
     behaviour = BEHAVIOUR_FALL
-    min_drop: float = 0.25  # Of their height.
+    min_drop: float = 0.2  # Of their height.
     min_speed: float = 0.75  # Heights a second. Lower it and lying down briskly counts.
     window_s: float = 2.2
+    long_drop: float = 0.5  # More than kneeling beside a casualty, or rolling over, takes.
     sitting_s: float = 1.3
     off_seat_drop: float = 0.6  # More than lying back on a bed takes.
     # When the body cannot be seen to lie: it is hidden, or points at the camera.
@@ -32,18 +37,17 @@ class Fall:
         way = descent(track, self.window_s)
         if not way or not self._is_sudden(way, track):
             return None
-        lying = track.lying_since(way.start_s, readings=4 if way.crowded else 2)
-        if lying < 0.5:  # In a crowd it takes longer: a glimpse of legs can look like a body.
+        if (lying := track.lying_since(way.start_s)) < 0.5:
             return None
         return Evidence(since_s=way.start_s, confidence=lying, because=f"{way}, and lies there")
 
     def _is_sudden(self, way: Descent, track: Track) -> bool:
-        if way.drop < self.min_drop:
+        if way.drop < (
+            self.long_drop if track.attending or BEHAVIOUR_DOWN in track.holds else self.min_drop
+        ):
             return False
         if track.rests_on and way.crouched_s > self.sitting_s:  # They may just have lain back.
             return way.drop >= self.off_seat_drop and way.speed >= self.min_speed
-        if way.start_s < way.left_feet_s < way.lay_s - self.window_s * 0.9 < inf:
-            return False  # They got down fast, but lay down later.
         from_feet = way.from_standing > 0.5 and way.drop > 0.5 and track.now_s - way.start_s < 1.3
         return way.speed >= self.min_speed * (0.7 if from_feet else 1)
 
@@ -66,7 +70,7 @@ class Fall:
 
     def _is_no_crouch(self, way: Descent, track: Track, hints_of_lying: int) -> bool:
         if hints_of_lying >= 2 and not track.lost:
-            return way.speed >= 2 * self.min_speed
+            return way.speed >= 1.6 * self.min_speed
         if way.may_have_left or track.speed_over(0.6) > 0.5:
             return False
         if track.lost:

@@ -16,7 +16,7 @@ class Staggering:
     min_lurches: int = 5  # Lower it and weaving through a crowd counts.
     min_lurch: float = 0.22  # A change in the head's speed, in heights a second.
     min_speed: float = 0.2
-    max_speed: float = 0.75  # Nobody staggers at a brisk walk.
+    min_smoothness: float = 0.5  # The correlation of one step with the next. A gait's is lower.
 
     def evidence(self, track: Track) -> Evidence | None:
         if track.holds_any(POSTURES) or track.read_s < track.now_s:
@@ -28,10 +28,13 @@ class Staggering:
             return None
         if fmean(move.speed > self.min_speed * track.stature for move in moves) < 0.7:
             return None
-        if track.speed_over(self.window_s) > self.max_speed:
+        sways = np.array([move.sway for move in moves]) / track.stature
+        sways -= sways.mean()
+        if sways[1:] @ sways[:-1] <= self.min_smoothness * (sways @ sways):
             return None
-        sways = np.convolve([move.sway for move in moves], np.ones(3) / 3, "valid") / track.stature
-        if (lurches := self._lurches(sways.tolist())) < self.min_lurches:
+        if (
+            lurches := self._lurches(np.convolve(sways, np.ones(3) / 3, "valid").tolist())
+        ) < self.min_lurches:
             return None
         because = f"lurched {lurches} times in {self.window_s:g} s"
         return Evidence(since_s=moves[0].time_s, confidence=0.6, because=because)

@@ -19,7 +19,7 @@ class Up:
         fell = track.holds_any(LANDINGS)
         if not fell and self._was_a_glimpse(track):
             return Evidence(since_s=track.now_s, confidence=0.5, because="nobody is there")
-        if all(_is_up(reading, fell) for reading in readings):
+        if all(_is_up(reading, fell, track.moved_s > readings[0].time_s) for reading in readings):
             return Evidence(since_s=readings[0].time_s, confidence=0.9, because="up again")
         return None
 
@@ -30,11 +30,11 @@ class Up:
         return searched and track.seen_s - began_s < self.glimpse_s
 
 
-def _is_up(reading: Reading, fell: bool) -> bool:
+def _is_up(reading: Reading, fell: bool, moving: bool) -> bool:
     """After a fall, sitting up on the floor is not enough."""
     posture = reading.posture
     if not reading.clear:
         return False
     if fell:
         return posture.standing > 0.7 or posture.sitting > 0.9
-    return max(posture.standing, posture.sitting) > 0.5 > 2 * max(posture.lying, posture.slumped)
+    return max(posture.lying, posture.slumped) < (0.25 if reading.upright else 0.1 * moving)
