@@ -149,7 +149,7 @@ class Track:
         """
         readings = since(self.readings, time_s)
         needed = 4 if any(reading.crowded for reading in readings[-4:]) else 2
-        lying = [reading.posture.lying * reading.seen for reading in readings]
+        lying = [r.posture.lying * min(1, 2.5 * r.posture.person) for r in readings]
         if len(lying) < needed:
             return 0
         return max(min(lying[-needed:]), sum(lying[-2 * needed :]) / (2 * needed))

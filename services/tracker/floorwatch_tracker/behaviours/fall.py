@@ -19,7 +19,7 @@ class Fall:
     min_speed: float = 0.75  # Heights a second. Lower it and lying down briskly counts.
     window_s: float = 2.2
     long_drop: float = 0.5  # More than kneeling beside a casualty, or rolling over, takes.
-    sitting_s: float = 1.3
+    sitting_s: float = 1.3  # In a rest zone, longer than this on the way is sitting down first.
     off_seat_drop: float = 0.6  # More than lying back on a bed takes.
     # When the body cannot be seen to lie: it is hidden, or points at the camera.
     low_drop: float = 0.38
@@ -42,9 +42,8 @@ class Fall:
         return Evidence(since_s=way.start_s, confidence=lying, because=f"{way}, and lies there")
 
     def _is_sudden(self, way: Descent, track: Track) -> bool:
-        if way.drop < (
-            self.long_drop if track.attending or BEHAVIOUR_DOWN in track.holds else self.min_drop
-        ):
+        low_already = track.attending or BEHAVIOUR_DOWN in track.holds
+        if way.drop < (self.long_drop if low_already else self.min_drop):
             return False
         if track.rests_on and way.crouched_s > self.sitting_s:  # They may just have lain back.
             return way.drop >= self.off_seat_drop and way.speed >= self.min_speed
