@@ -34,6 +34,8 @@ def looks(track: Track) -> Iterator[Look]:
             urgency=urgency,
             length=0.8 * track.stature,
         )
+    if _is_worth_drawing(track):
+        yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSE, urgency=seen.URGENCY_SWEEP)
     if _may_clutch(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_HANDS, urgency=seen.URGENCY_ROUTINE)
     if _needs_search(track):
@@ -68,6 +70,8 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     if dropping or not track.readings:
         return DROPPING_EVERY_S
     last = track.readings[-1]
+    if track.holds_any(POSTURES) and last.upright and track.moved_s > track.read_s:
+        return ACTIVE_EVERY_S / 2
     if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
         return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
     if not track.holds and _has_shrunk(track, 3.5):
@@ -80,20 +84,24 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     return ACTIVE_EVERY_S if speed > 0.15 else STIRRING_EVERY_S
 
 
+def _is_worth_drawing(track: Track) -> bool:
+    """Someone in trouble gets a skeleton with each reading, for those who watch."""
+    return track.holds_any(POSTURES) and track.read_s == track.now_s and not track.lost
+
+
 def _may_clutch(track: Track) -> bool:
     looked_s = track.hands[-1].time_s if track.hands else -inf
     if track.holds_any(POSTURES) or track.now_s - looked_s < HANDS_EVERY_S:
         return False
-    if track.attending or not any(_is_upright(each) for each in list(track.readings)[-2:]):
+    if track.attending or not any(map(_may_be_upright, list(track.readings)[-2:])):
         return False
     if track.now_s - looked_s < 2 * HANDS_EVERY_S and track.hands[-1].clutching > 0.3:
         return True
     return track.read_s > looked_s and track.readings[-1].posture.clutching > 0.15
 
 
-def _is_upright(reading: Reading) -> bool:
-    posture = reading.posture
-    return reading.clear and max(posture.standing, posture.sitting) > 0.7
+def _may_be_upright(reading: Reading) -> bool:
+    return reading.clear and max(reading.posture.standing, reading.posture.sitting) > 0.3
 
 
 def _needs_search(track: Track) -> bool:

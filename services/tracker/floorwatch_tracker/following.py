@@ -1,12 +1,14 @@
 """Keeps a track on each person: through a fall, and for as long as they lie there."""
 
+from statistics import fmean
+
 import numpy as np
 
 from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker.identities import Identities, Mask, Settings
-from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track
+from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track, since
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
@@ -14,6 +16,7 @@ UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is th
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
+SURE_PERSON = 0.9
 VOUCHED_SCORE = 0.85  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
@@ -40,13 +43,9 @@ class Following:
             self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
+        self._rejoin()
         self._find_helpers()
-        self.end([track.id for track in self.tracks.values() if self._has_ended(track)])
-
-    def end(self, ended: list[int]) -> None:
-        self.identities.drop(ended)
-        for track_id in ended:
-            del self.tracks[track_id]
+        self.end([track for track in self.tracks.values() if self._has_ended(track)])
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
@@ -121,13 +120,27 @@ class Following:
         for other in self.tracks.values():
             if _is_part_of(other, xyxy, score):
                 self.identities.drop([track_id])
-                if not other.crowded and other.detected_s < self._now_s:
+                limb = area(xyxy) < 0.4 * area(other.xyxy) or BEHAVIOUR_DOWN not in other.holds
+                if limb and not other.crowded and other.detected_s < self._now_s:
                     self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
                 return
         track = Track(
             track_id, self._now_s, xyxy, self._scale[0], clothes, vouched=score > VOUCHED_SCORE
         )
         self.tracks[track_id] = track
+
+    def _rejoin(self) -> None:
+        for track in [track for track in self.tracks.values() if track.lost]:
+            new = next((new for new in self.tracks.values() if _has_become(track, new)), None)
+            if new and track.id in self.tracks:
+                track.seen_s = self._now_s
+                self._place(track, new.xyxy)
+                self.end([new])
+
+    def end(self, tracks: list[Track]) -> None:
+        self.identities.drop([track.id for track in tracks])
+        for track in tracks:
+            del self.tracks[track.id]
 
     def _find_helpers(self) -> None:
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
@@ -142,6 +155,8 @@ class Following:
             return True
         if track.holds_any(POSTURES):
             return self._now_s - track.seen_s > HIDDEN_S
+        if not track.vouched and _is_doubted(track):
+            return True
         missed = [reading for reading in track.readings if reading.time_s > track.seen_s]
         if len(missed) >= 2 and track.seen_s == track.born_s and not track.crowded:
             return True  # The teacher's mistake: the outline head never saw anybody there.
@@ -170,13 +185,28 @@ class Following:
             self.identities.displace([track.id], xyxy[None] / self._scale)
 
 
+def _is_doubted(track: Track) -> bool:
+    """A chair or a coat, say: it keeps still, and the outline head is not sure of it either."""
+    still = since(track.readings, track.moved_s)
+    return len(still) >= 2 and fmean(reading.posture.person for reading in still) < SURE_PERSON
+
+
+def _has_become(track: Track, new: Track) -> bool:
+    """Whether a new track is this person, who moved too fast for their own box to follow."""
+    sudden = track.lost and track.now_s - track.seen_s < 1.5 and not track.holds_any(POSTURES)
+    if not sudden or track.crowded or new.born_s < max(track.seen_s - 0.3, track.born_s + 0.5):
+        return False
+    return _shared(new.xyxy, grown(track.xyxy, 3 * REACH)) > 0.2
+
+
 def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:
     """Whether a new box is a second one on this person, or on a limb of theirs."""
     if score >= SURE_SCORE and track.detected_s == track.now_s:
         return _shared(xyxy, track.xyxy) > 0.85
     if score >= SURE_SCORE and area(xyxy) > 0.4 * area(track.xyxy):
         return _shared(xyxy, track.xyxy) > 0.3
-    return _shared(xyxy, grown(track.xyxy, REACH)) > 0.2
+    reach = 3 * REACH if BEHAVIOUR_DOWN in track.holds else REACH  # Legs are often outlined apart.
+    return _shared(xyxy, grown(track.xyxy, reach)) > 0.2
 
 
 def _union(a: Floats, b: Floats) -> Floats:

@@ -38,7 +38,7 @@ class Tracker(Service):
 
     def _step(self, seen: Observation) -> Iterator[Tracks | Attention]:
         self._following.update(company.sifted(seen, self._walkers()))
-        self._following.end([track.id for track in self._walkers() if company.is_gone(track)])
+        self._following.end([track for track in self._walkers() if company.is_gone(track)])
         self._rests.update(seen)
         tracks = Tracks(camera_id=seen.camera_id, time_s=seen.time_s, poses=seen.poses)
         attention = Attention(camera_id=seen.camera_id, time_s=seen.time_s)

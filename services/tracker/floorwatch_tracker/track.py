@@ -24,7 +24,6 @@ from floorwatch_common.v1.track_pb2 import (
 HISTORY = 160  # Steps: 20 s.
 STILL_BELOW = 0.012  # Of the box changed in a step. Breathing and noise stay below it.
 SEEN_ABOVE = 0.5
-EDGE = 0.02
 LANDINGS = (BEHAVIOUR_FALL, BEHAVIOUR_COLLAPSE)
 POSTURES = (*LANDINGS, BEHAVIOUR_DOWN, BEHAVIOUR_SLUMP, BEHAVIOUR_LYING_ON_SEAT)
 
@@ -58,6 +57,10 @@ class Reading:
     @property
     def clear(self) -> bool:
         return self.seen and not self.crowded
+
+    @property
+    def upright(self) -> bool:
+        return self.seen and max(self.posture.standing, self.posture.sitting) > 0.6
 
     @property
     def height(self) -> float:
@@ -129,11 +132,6 @@ class Track:
         """The last reading showed nobody."""
         return bool(self.readings) and not self.readings[-1].seen
 
-    @property
-    def at_side(self) -> bool:
-        """Cut by the picture's left or right edge, so perhaps on their way out."""
-        return bool(self.xyxy[0] < EDGE or self.xyxy[2] > self.aspect - EDGE)
-
     def place(self, xyxy: Floats) -> None:
         """Correct this step's box."""
         self.xyxy = xyxy
@@ -145,9 +143,16 @@ class Track:
         return not self.holds.keys().isdisjoint(behaviours)
 
     def lying_since(self, time_s: float) -> float:
-        """How surely they lie, by the last few readings. It takes two since then to tell."""
-        lying = [reading.posture.lying * reading.seen for reading in since(self.readings, time_s)]
-        return max(min(lying[-2:]), sum(lying[-4:]) / 4) if len(lying) >= 2 else 0
+        """How surely they lie: by each of the last two readings, or by four on average.
+
+        In a crowd it takes twice as many, since a glimpse of legs can look like a body.
+        """
+        readings = since(self.readings, time_s)
+        needed = 4 if any(reading.crowded for reading in readings[-4:]) else 2
+        lying = [r.posture.lying * min(1, 2.5 * r.posture.person) for r in readings]
+        if len(lying) < needed:
+            return 0
+        return max(min(lying[-needed:]), sum(lying[-2 * needed :]) / (2 * needed))
 
     def keeps_low(self) -> bool:
         """Seen since they last moved, and neither standing nor sitting upright."""
@@ -159,6 +164,10 @@ class Track:
 
     def readings_over(self, window_s: float) -> list[Reading]:
         return since(self.readings, self.now_s - window_s)
+
+    def speed_over(self, window_s: float) -> float:
+        """Of the moving parts, in their height a second."""
+        return fmean([move.speed for move in self.moves_over(window_s)] or [0]) / self.stature
 
     def sunk_over(self, window_s: float) -> float:
         """How far the moving parts went down the picture, in lengths of the body."""
