@@ -99,8 +99,9 @@ async function assign(incident) {
 
 function silence(incident) {
   const effect =
-    "Only for a poster, a mannequin or the like. It raises no more alarms while it looks the same. " +
-    "Someone who falls on that spot still does. You can undo this on the handover page.";
+    "Only for a poster, a mannequin or the like. It raises no more alarms " +
+    "while it looks the same. Someone who falls on that spot still does. " +
+    "You can undo this on the handover page.";
   const submit = async ({ note }) => {
     await api.post(path`/incidents/${incident.id}/silence`, { note, confirm: true });
     toast("The object is silenced.");

@@ -9,7 +9,8 @@ import { badge } from "./words.js";
 
 const SIDES = ["picture", "plan"];
 const HOW =
-  "Click a spot on the floor in the picture, then the same spot on the plan. Mark four or more, spread wide. Drag a point to correct it; Delete removes it.";
+  "Click a spot on the floor in the picture, then the same spot on the plan. Mark four or " +
+  "more, spread wide. Drag a point to correct it; Delete removes it.";
 
 export async function calibrationTab(tab, cameraId) {
   const camera = cameraIn(tab.site, cameraId);

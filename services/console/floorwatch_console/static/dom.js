@@ -1,6 +1,6 @@
 // Builds elements. Strings become text nodes, so nothing that a user typed can become markup.
 
-/** h("button.primary", {onclick}, "Save"). Children that are null, false or undefined are left out. */
+/** h("button.primary", {onclick}, "Save"). Null, false and undefined are left out. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   return dress(document.createElement(tag), classes, rest);

@@ -2,7 +2,7 @@
 
 import { api, may, path, url } from "./api.js";
 import { every, h, percent, refill } from "./dom.js";
-import { button } from "./forms.js";
+import { button, toast } from "./forms.js";
 import { titleOf } from "./words.js";
 
 // A clip runs for minutes. Until the operator takes its controls, only the fall itself loops.
@@ -36,8 +36,8 @@ export function clipPlayer(incident, signal) {
   const play = ({ name }, kind = "clip") => {
     const clip = listing.items.find((each) => each.name === name) ?? playing;
     playing = { ...clip, kind };
-    status.textContent =
-      kind === "clip" ? "Loading the clip" : "Drawing the summary. It can take a minute.";
+    status.textContent = kind === "clip" ? "" : "Drawing the summary. It can take a minute.";
+    [video.hidden, video.poster] = [false, video.poster || snapshotUrl(incident.id)];
     video.src = url(`${route}/${kind}`, { name, size: clip.size_bytes }); // Or it is cached.
     drawTools();
   };
@@ -45,8 +45,8 @@ export function clipPlayer(incident, signal) {
   const rewind = () => (video.currentTime = Math.max(0, fallS() - BEFORE_S));
   const refresh = async () => {
     listing = await api.get(`${route}/clips`);
-    if (!listing.items.length)
-      status.textContent = incident.open ? "No clip yet" : "No clip is kept";
+    if (signal.aborted) return;
+    if (!listing.items.length) status.textContent = "No clip";
     else if (!playing || video.error) play(listing.items[0]);
     drawTools();
   };
@@ -72,14 +72,17 @@ export function clipPlayer(incident, signal) {
 
   video.muted = true;
   video.onloadedmetadata = () => {
-    [video.hidden, status.textContent] = [false, ""];
+    status.textContent = "";
     rewind();
   };
   video.onpointerdown = video.onfocus = () => (isTaken = true);
   video.ontimeupdate = () => {
     if (!isTaken && playing.kind === "clip" && video.currentTime > fallS() + AFTER_S) rewind();
   };
-  video.onerror = () => (status.textContent = "The clip cannot be played");
+  video.onerror = () => {
+    status.textContent = "The clip cannot be played";
+    if (playing.kind === "summary") toast("The summary could not be drawn.", "critical");
+  };
   video.onended = () => {
     if (playing.growing && playing.kind === "clip") return play(playing);
     rewind();

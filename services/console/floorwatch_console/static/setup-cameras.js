@@ -7,7 +7,8 @@ import { ask, button, card, choices, field, fileButton, select, table, toast } f
 import { badge, cameraState, count } from "./words.js";
 
 const CSV_HINT =
-  "A CSV file has the columns id, source, username, password, place and area. Only source is required.";
+  "A CSV file has the columns id, source, username, password, place and area. Only source " +
+  "is required.";
 
 export async function camerasTab(tab) {
   const { site, redraw, signal } = tab;

@@ -10,7 +10,8 @@ import { placeOf } from "./words.js";
 
 const NEW_PIN = { x: 0.5, y: 0.6, heading_deg: 0, field_deg: 80, reach: 0.2 };
 const HOW =
-  "Drag a camera to where it hangs, and its dot to the far side of what it sees. The arrow keys move them too.";
+  "Drag a camera to where it hangs, and its dot to the far side of what it sees. The arrow " +
+  "keys move them too.";
 
 export async function planTab({ site, redraw }) {
   const { plan } = await api.get("/map");

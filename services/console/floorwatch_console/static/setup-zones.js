@@ -13,7 +13,8 @@ const KINDS = {
   dangerous: "Dangerous: critical at once",
 };
 const HOW =
-  "Click the picture to add a corner. Drag a corner, or move it with the arrow keys; Delete removes it.";
+  "Click the picture to add a corner. Drag a corner, or move it with the arrow keys; Delete " +
+  "removes it.";
 
 export function cameraIn(site, cameraId) {
   const camera = site.cameras.find(({ id }) => id === cameraId);
