@@ -26,7 +26,7 @@ from floorwatch.pipeline import Pipeline
 from floorwatch_alerts import data_folder, delivery, tallies
 from floorwatch_alerts.database import writing
 from floorwatch_alerts.desk import Desk
-from floorwatch_alerts.search import row_of
+from floorwatch_alerts.search import Queue, row_of
 from floorwatch_alerts.tables import incidents
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.site import Camera, Site
@@ -64,9 +64,16 @@ def latency(folder: Path, at_once: int, rounds: int) -> list[float]:
                 if behaviour == BEHAVIOUR_FALL:
                     delays_ms += [1000 * (each - decided_s) for each in heard_s]
                 desk.writer.settle()
+            resolve_all(desk)
         alerts.finish()
         client.terminate()
     return delays_ms
+
+
+def resolve_all(desk: Desk) -> None:
+    """As operators would, before the next round."""
+    for incident in desk.ledger.find(Queue(), len(CAMERAS)):
+        desk.act(incident.id, "operator", lambda act: act.resolve(OUTCOME_REAL, "", False))
 
 
 def step(camera_id: str, track: int, behaviour: int) -> Tracks:
