@@ -1,7 +1,6 @@
 """Everyone in one area: which tracks are one person, and where that person is."""
 
 from collections.abc import Callable, Sequence
-from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +20,6 @@ LOST_S = 3.0  # Then only their clothes can bring someone back.
 SILENT_S = 10.0  # Then a camera's last word on someone upright is dropped.
 REMEMBER_S = 60.0
 BIAS_LASTS_S = 0.4  # A track's error stays the same for about this long, so repeats add little.
-# While no track is new or in trouble, matching waits this long: with new outfits, and without.
-DRESSED_EVERY_S, CALM_EVERY_S = 0.2, 0.3
 
 Rows = NDArray[np.int_]
 
@@ -31,17 +28,11 @@ class Crowd:
     def __init__(self, number: Callable[[], int]) -> None:
         self.figures: Grid[Figure] = Grid(NEAR_M)
         self._recognition = Recognition(number)
-        self._matched_s: dict[str, float] = {}
 
-    def update(self, witnesses: Sequence[Witness], seen: Sightings, time_s: float) -> None:
-        """Give each of one camera's tracks a person of its own."""
-        camera_id = witnesses[0].camera_id
-        since_s = time_s - self._matched_s.get(camera_id, -inf)
-        if since_s < (DRESSED_EVERY_S if seen.outfits.any() else CALM_EVERY_S) and all(
-            each.figure and not each.figure.is_troubled for each in witnesses
-        ):
-            return
-        self._matched_s[camera_id] = time_s
+    def update(
+        self, witnesses: Sequence[Witness], seen: Sightings, time_s: float, since_s: float
+    ) -> None:
+        """Give each of one camera's tracks a person of its own, as last done `since_s` ago."""
         followed = [witness.figure for witness in witnesses if witness.figure]
         nearby = list(dict.fromkeys([*followed, *self.figures.near(seen.xy_m.tolist())]))
         expected = Expected.at(time_s, nearby)

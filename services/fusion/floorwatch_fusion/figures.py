@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from math import inf, sqrt
+from operator import attrgetter
 
 from floorwatch_common.geometry import Floats
 from floorwatch_common.v1 import track_pb2
@@ -18,6 +19,7 @@ RISING_S = 3.0  # One view may still show someone down this long after another s
 PATH_STEP_S, PATH_STEPS = 0.5, 40
 TRAIL_STEPS = 24
 OUTFIT_LOOKS = 150  # How many an identity remembers.
+_EVIDENCE = attrgetter("evidence")
 
 Name = tuple[int, float]  # A track's id, and when it began.
 Step = tuple[float, float, float]  # Time, x and y.
@@ -60,6 +62,7 @@ class Witness:
     sight: int = track_pb2.SIGHT_NOBODY
     top_px: Sequence[float] = (0, 0)
     place: Sequence[float] = (0, 0, 1, 0, 0, 1)  # x, y and their covariance.
+    placed_s: float = -inf
     outfit: Floats | None = None  # As it has looked lately.
     trail: deque[Step] = field(default_factory=lambda: deque(maxlen=TRAIL_STEPS))
     timed_s: float = -inf  # When its trail was last compared with another's.
@@ -67,6 +70,16 @@ class Witness:
     down: bool = False  # Its evidence holds a posture.
     rose_s: float = -inf  # When it saw them get up.
     outdated_s: float = -inf  # Another view saw them get up then, while this one saw nobody.
+
+    def testify(self, evidence: Sequence[Evidence]) -> None:
+        was_down, self.evidence = self.down, evidence
+        self.down = self.holds(POSTURES)
+        if (
+            was_down
+            and self.sight != track_pb2.SIGHT_NOBODY
+            and self.holds({track_pb2.BEHAVIOUR_UP})
+        ):
+            self.rose_s = self.time_s
 
     def is_fresh(self, time_s: float) -> bool:
         return self.time_s > time_s - FRESH_S
@@ -100,7 +113,7 @@ class Figure:
 
     @property
     def is_troubled(self) -> bool:
-        return bool(self.down or self.lead or any(view.evidence for view in self.views.values()))
+        return bool(self.down or self.lead or any(map(_EVIDENCE, self.views.values())))
 
     @property
     def standing(self) -> tuple[bool, bool, int, int]:

@@ -43,7 +43,7 @@ class Expected:
     @classmethod
     def at(cls, time_s: float, figures: Sequence[Figure]) -> "Expected":
         unseen_s = time_s - np.array([figure.time_s for figure in figures])
-        motion = np.reshape([figure.motion for figure in figures], (-1, 4))
+        motion = np.array([figure.motion for figure in figures]).reshape(-1, 4)
         spread = np.reshape([figure.spread for figure in figures], (-1, 4, 4))
         motion, spread = predicted(motion, spread, unseen_s.clip(-LATE_S))
         for row in np.flatnonzero(unseen_s < -LATE_S).tolist():
@@ -76,7 +76,8 @@ def sighting_odds(
     down = np.array([figure.down for figure in figures], bool)
     doubt[down] += SPRAWL_M**2 * np.eye(2)
     odds = nearness(seen.xy_m, seen.doubt, xy_m, doubt) + expected.existence
-    odds += _likeness(seen, witnesses[0].camera_id, figures)
+    near = np.flatnonzero((odds > -LOYALTY - CLOTHES_ODDS[1]).any(axis=0))
+    odds[:, near] += _likeness(seen, witnesses[0].camera_id, [figures[n] for n in near.tolist()])
     lying, upright = seen.sights == SIGHT_LYING, seen.sights == SIGHT_UPRIGHT
     postures = np.outer(BOTH_DOWN * lying + UPRIGHT_FOR_DOWN * upright, down)
     is_checked = set(checked)
@@ -142,7 +143,8 @@ def _likeness(seen: Sightings, camera_id: str, figures: Sequence[Figure]) -> Flo
     odds = CLOTHES_WEIGHT * (cosines - np.where(here, EVEN_HERE, EVEN_ELSEWHERE))
     odds = odds.clip(CLOTHES_ODDS[0], CLOTHES_ODDS[1] * here)
     return np.asarray(
-        odds * np.outer(seen.quality * seen.outfits.any(axis=1), np.any(known, axis=1))
+        odds
+        * np.outer(seen.quality * seen.outfits.any(axis=1), [each is not unknown for each in known])
     )
 
 
@@ -151,10 +153,10 @@ def _as_others_see(
 ) -> tuple[list[int], Floats, Floats]:
     """A filter that a track has fed would only agree with it, so these are placed without it."""
     others = [
-        (column, time_s - view.time_s, *view.place)
+        (column, time_s - view.placed_s, *view.place)
         for witness, column in own
         for view in expected.figures[column].views.values()
-        if view is not witness and abs(time_s - view.time_s) < FRESH_S
+        if view is not witness and abs(time_s - view.placed_s) < FRESH_S
     ]
     table = np.reshape(others, (-1, 8))
     owners, after_s = table[:, 0].astype(int), table[:, 1:2]

@@ -20,7 +20,6 @@ CLEAR_PX = 90  # A body this long is as easy to read as a larger one.
 class Sightings:
     """A row for each track."""
 
-    xyxy: Floats
     xy_m: Floats
     doubt: Floats  # 2x2 covariances, in square metres.
     quality: Floats
@@ -46,7 +45,7 @@ def sightings(tracks: Tracks, projection: Projection, down: Flags, clothed: bool
     doubt = placed.doubt + spread_m2[:, None, None] * np.eye(2)
     rows = np.frombuffer(tracks.outfits if clothed else b"", np.uint8).reshape(len(xyxy), -1)
     outfits = rows / np.float32(255)
-    return Sightings(xyxy, placed.xy_m, doubt, quality, sights, outfits, placed.tops_px)
+    return Sightings(placed.xy_m, doubt, quality, sights, outfits, placed.tops_px)
 
 
 def _uncovered(xyxy: Floats, unseen: Flags) -> Floats:
