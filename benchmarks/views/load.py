@@ -10,7 +10,7 @@ from floorwatch_fusion.service import Fusion
 from floorwatch_simulator import Camera, Scene, site_of
 
 BAY_M, ROWS, PEOPLE_A_CAMERA, RATE_HZ = 7.0, 5, 10, 8
-WARM_UP_S, TIMED_S = 2, 2
+WARM_UP_S, TIMED_S = 2, 1
 HALF_WIDTH_M = 0.28
 
 
