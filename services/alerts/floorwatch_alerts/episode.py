@@ -129,7 +129,8 @@ class Episode:
         elif self.is_open:
             incident.end_s = now_s
         is_open = not incident.HasField("end_s")
-        if incident == before and not (is_open and has_new_view(incident, self.person)):
+        is_seen_anew = camera.id != incident.camera_id or has_new_view(incident, self.person)
+        if incident == before and not (is_open and is_seen_anew):
             return None
         incident.revision += 1
         incident.updated_s = now_s
