@@ -12,6 +12,8 @@ from floorwatch_simulator import Observer, Scene
 from floorwatch_tracker.service import Tracker
 
 NAP = Grades(lying_on_seat_warning_s=15)
+MAT = Zone(name="mat", kind="bed", polygon=[(0, 0), (1, 0), (1, 1), (0, 1)])
+ALL_BED = [Camera(id="cam", source="simulated", zones=[MAT])]
 
 
 @pytest.fixture(params=[1, 2, 3])
@@ -145,9 +147,39 @@ def test_a_bed_does_not_excuse_the_floor_beside_it(scene):
 
 
 def test_a_drawn_rest_zone_excuses_lying_down_and_never_a_fall(scene):
-    everywhere = Zone(name="mat", kind="bed", polygon=[(0, 0), (1, 0), (1, 1), (0, 1)])
-    cameras = [Camera(id="cam", source="simulated", zones=[everywhere])]
     person = scene.person().walks(1).lies_down().stirs(12)
-    assert told(scene, cameras=cameras) == []
+    assert told(scene, cameras=ALL_BED) == []
     person.stands_up().waits(1).falls().stirs(2)
-    assert told(scene, cameras=cameras) == [("fall", "warning")]
+    assert told(scene, cameras=ALL_BED) == [("fall", "warning")]
+
+
+def test_a_rest_zone_does_not_excuse_a_faint(scene):
+    scene.person(at=(1.2, 0)).waits(3).faints(1.8).stirs(4)
+    assert [each["severity"] for each in incidents(scene, cameras=ALL_BED)] == ["warning"]
+
+
+def test_convulsing_in_bed_is_critical(scene):
+    bed = scene.furniture("bed", at=(1.5, 0.5), facing_deg=-90)
+    scene.person(on=bed, posture="lying").lies_still(4).convulses(8)
+    assert told(scene) == [("distress", "critical", "convulsing")]
+
+
+def test_sitting_on_the_floor_is_not_being_down(scene):
+    scene.person().walks(1).sits().uses_phone(25)
+    assert told(scene) == []
+
+
+def test_a_helper_who_faints_too_gets_an_incident(scene):
+    x, y = scene.person().walks(1).falls().lies_still(10).position
+    helper = scene.person(at=(x + 2, y - 0.9), enters_s=3).walks(to=(x + 0.8, y - 0.9))
+    helper.waits(2).faints(3, towards_deg=180).lies_still(30)
+    assert [each["open"] for each in incidents(scene)] == [True, True]
+
+
+def test_a_passer_by_does_not_clear_someone_who_lies_hidden():
+    scene = Scene(seed=2)
+    scene.camera()
+    scene.furniture("counter", at=(1.8, -0.7), facing_deg=-90)
+    scene.person(at=(2.4, 0.1)).waits(2).falls(180).lies_still(16)
+    scene.person(at=(4.5, -1.4), facing_deg=180, enters_s=7).walks(to=(1.6, -1.4)).waits(3).walks(5)
+    assert [(each["type"], each["open"]) for each in incidents(scene)] == [("fall", True)]

@@ -30,6 +30,9 @@ class Unexplained:
             self._quiet_until_s = np.full(moving.shape, -np.inf)
         for xyxy in grown(tracks_xyxy * np.tile(size, 2), TRACK_MARGIN):
             inside(moving, xyxy)[:] = False
+        for xyxy in tracks_xyxy * np.tile(size, 2):  # People do come here, so stay alert.
+            inside(self._wait_s, xyxy)[:] = FIRST_WAIT_S
+            inside(self._quiet_until_s, xyxy)[:] = -np.inf
         before, self._moving = self._moving, moving
         due = moving & (self._quiet_until_s <= time_s)
         if due.sum() < MIN_CELLS or time_s - self._searched_s < MIN_GAP_S:

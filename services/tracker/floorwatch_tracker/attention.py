@@ -14,6 +14,7 @@ ACTIVE_EVERY_S = 0.6
 STIRRING_EVERY_S = 1.2
 STILL_EVERY_S = 5
 HANDS_EVERY_S = 0.8
+SKELETON_EVERY_S = 2
 CROWD_SEARCH_EVERY_S = 1
 LOST_SEARCH_EVERY_S = 30
 
@@ -73,7 +74,7 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     if track.holds_any(POSTURES) and last.upright and track.moved_s > track.read_s:
         return ACTIVE_EVERY_S / 2
     if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
-        return 0.3 if track.read_s - track.seen_s < 1.5 else STIRRING_EVERY_S
+        return 0.3 if track.read_s - track.seen_s < 2.2 else STIRRING_EVERY_S
     if not track.holds and _has_shrunk(track, 3.5):
         return ACTIVE_EVERY_S
     if track.moved_s < track.read_s - 0.2:
@@ -85,8 +86,10 @@ def _read_every_s(track: Track, dropping: bool) -> float:
 
 
 def _is_worth_drawing(track: Track) -> bool:
-    """Someone in trouble gets a skeleton with each reading, for those who watch."""
-    return track.holds_any(POSTURES) and track.read_s == track.now_s and not track.lost
+    """Someone in trouble gets a skeleton now and then, for those who watch."""
+    if not track.holds_any(POSTURES) or track.read_s < track.now_s or track.lost:
+        return False
+    return len({r.time_s // SKELETON_EVERY_S for r in list(track.readings)[-2:]}) > 1
 
 
 def _may_clutch(track: Track) -> bool:

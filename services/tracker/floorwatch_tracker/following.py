@@ -16,6 +16,7 @@ UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is th
 HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
 REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
+SAME_CLOTHES = 0.9  # Cosine.
 SURE_PERSON = 0.9
 VOUCHED_SCORE = 0.85  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
@@ -40,7 +41,8 @@ class Following:
         poses = {pose.track_id: np.reshape(pose.xyv, (-1, 3)) for pose in seen.poses}
         for hands in seen.hands:
             xyv = poses[hands.track_id] * (seen.aspect, 1, 1) if hands.track_id in poses else None
-            self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
+            if track := self.tracks.get(hands.track_id):
+                track.hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
         self._rejoin()
@@ -60,6 +62,8 @@ class Following:
 
     def _read(self, track: Track, posture: Posture) -> None:
         xyxy = np.array(posture.xyxy) * self._scale if posture.xyxy else track.xyxy
+        if _is_a_passer_by(track, posture):
+            posture = Posture(track_id=track.id)
         reading = Reading(self._now_s, xyxy, posture, track.crowded)
         track.readings.append(reading)
         if not reading.seen or (track.crowded and BEHAVIOUR_DOWN in track.holds):
@@ -148,7 +152,12 @@ class Following:
         for track in self.tracks.values():
             near = bool(down) and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
             came = near and any(reading.posture.standing > 0.5 for reading in track.readings)
-            track.attending = bool(came) and BEHAVIOUR_DOWN not in track.holds
+            lies_too = (
+                came
+                and track.lying_since(track.now_s - 12) > 0.85
+                and track.now_s - track.moved_s > 3
+            )
+            track.attending = bool(came) and not lies_too and BEHAVIOUR_DOWN not in track.holds
 
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track):
@@ -183,6 +192,13 @@ class Following:
         if area(xyxy) > 0:
             track.place(xyxy)
             self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _is_a_passer_by(track: Track, posture: Posture) -> bool:
+    """Someone in other clothes stands where a casualty lies hidden."""
+    if not (track.lost and BEHAVIOUR_DOWN in track.holds and posture.appearance):
+        return False
+    return posture.lying < 0.3 and float(track.clothes @ posture.appearance) < SAME_CLOTHES
 
 
 def _is_doubted(track: Track) -> bool:

@@ -7,19 +7,23 @@ from floorwatch_tracker.track import POSTURES, Track
 
 @dataclass(frozen=True)
 class Convulsing:
-    """Much of a body that is down or slumped jerks to and fro, without a break."""
+    """Much of a body that is down, slumped or in bed jerks to and fro, without a break."""
 
     behaviour = BEHAVIOUR_CONVULSING
     window_s: float = 3
+    min_steps: int = 15  # Fewer pictures cannot show a rhythm.
     min_changed: float = 0.06  # Of the box, at nearly every step.
     min_reversal: float = 0.05  # Rolling over or crawling keeps its direction, and is below -0.3.
 
     def evidence(self, track: Track) -> Evidence | None:
-        if not track.holds_any(POSTURES) or track.moved_s < track.now_s:
+        in_bed = track.rests_on and track.lying_since(track.up_s) > 0.5
+        if not (track.holds_any(POSTURES) or in_bed) or track.moved_s < track.now_s or track.lost:
             return None
         moves = track.moves_over(self.window_s)
         shaking = [move.changed > self.min_changed and not move.crowded for move in moves]
-        if track.now_s - track.born_s < self.window_s or fmean(shaking) < 0.85:
+        if len(moves) < self.min_steps or fmean(shaking) < 0.85:
+            return None
+        if moves[0].time_s - track.born_s < 0.5:
             return None
         if fmean(move.reversal for move in moves) < self.min_reversal:
             return None

@@ -20,6 +20,7 @@ class Down:
     behaviour = BEHAVIOUR_DOWN
     min_lying: float = 0.7
     heap_still_s: float = 8  # Nobody crouches this long without stirring.
+    heap_lying: float = 0.08  # Lower it and sitting on the floor counts.
 
     def evidence(self, track: Track) -> Evidence | None:
         if landed := track.holds.get(BEHAVIOUR_FALL) or track.holds.get(BEHAVIOUR_COLLAPSE):
@@ -37,6 +38,8 @@ class Down:
     def _is_a_still_heap(self, track: Track) -> bool:
         """Seen along its length, a body on the floor looks like someone crouching."""
         if track.now_s - track.moved_s < self.heap_still_s or not track.keeps_low():
+            return False
+        if track.lying_since(track.moved_s) < self.heap_lying:
             return False
         way = descent(track, 4, until_s=track.moved_s + 1)
         return way is not None and way.drop > 0.25 and way.from_standing > 0.5

@@ -23,6 +23,7 @@ class Fall:
     off_seat_drop: float = 0.6  # More than lying back on a bed takes.
     # When the body cannot be seen to lie: it is hidden, or points at the camera.
     low_drop: float = 0.38
+    hidden_drop: float = 0.28  # Only the first part of it is seen.
     low_took_s: float = 1.25
     low_for_s: float = 1.4  # Lower it and a stumble counts.
 
@@ -43,6 +44,8 @@ class Fall:
 
     def _is_sudden(self, way: Descent, track: Track) -> bool:
         low_already = track.attending or BEHAVIOUR_DOWN in track.holds
+        if track.attending and not track.vouched:
+            return False  # A limb of the casualty.
         if way.drop < (self.long_drop if low_already else self.min_drop):
             return False
         if track.rests_on and way.crouched_s > self.sitting_s:  # They may just have lain back.
@@ -56,7 +59,8 @@ class Fall:
         if not track.readings or track.readings[-1].posture.standing > 0.3:
             return None
         way = descent(track, self.low_took_s + 2 * self.low_for_s)
-        if not way or way.crowded or way.drop < self.low_drop or way.took_s > self.low_took_s:
+        min_drop = self.hidden_drop if track.lost else self.low_drop
+        if not way or way.crowded or way.drop < min_drop or way.took_s > self.low_took_s:
             return None
         if track.read_s - way.end_s < self.low_for_s or track.sunk_over(0.7) < -0.1:
             return None

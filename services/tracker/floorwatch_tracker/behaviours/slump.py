@@ -20,13 +20,13 @@ class Slump:
         still = [
             reading.posture for reading in since(track.readings, track.moved_s) if reading.seen
         ]
-        if len(still) < 2 or not track.vouched or track.attending or track.rests_on == "bed":
+        if len(still) < 2 or not track.vouched or track.attending:
             return None
         slumped = fmean(posture.slumped for posture in still)
         sank = slumped > 0.1 and track.keeps_low() and self._sat_higher(track)
         if slumped < fmean(posture.lying for posture in still):
             return None
-        if slumped < self.min_slumped and not sank:
+        if not sank and (slumped < self.min_slumped or track.rests_on == "bed"):  # Propped up.
             return None
         because = "hanging over in a seat, without moving"
         return Evidence(since_s=track.moved_s, confidence=max(slumped, 0.5), because=because)
