@@ -8,11 +8,12 @@ from tests.console.room import eventually, press, see_it_play
 # How far the overlay's box is from the white square beneath it, in fractions of the picture.
 OFFSET = """(screen) => new Promise((measured) => {
     const [video, canvas] = ["video", "canvas"].map((tag) => screen.querySelector(tag));
+    const { width, height } = canvas;
     const leftEdge = (source) => {
-      const pen = new OffscreenCanvas(320, 240).getContext("2d");
-      pen.drawImage(source, 0, 0, 320, 240);
-      const row = pen.getImageData(0, 120, 320, 1).data;
-      return row.findIndex((value, index) => index % 4 === 2 && value > 150) / 4 / 320;
+      const pen = new OffscreenCanvas(width, height).getContext("2d");
+      pen.drawImage(source, 0, 0, width, height);
+      const row = pen.getImageData(0, height / 2, width, 1).data;
+      return row.findIndex((value, index) => index % 4 === 2 && value > 150) / 4 / width;
     };
     video.requestVideoFrameCallback(() => {
       const [square, box] = [video, canvas].map(leftEdge);
