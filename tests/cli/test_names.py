@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from floorwatch.jobs import plan
-from floorwatch_common.names import camera_id_of, unique
 from floorwatch_common.errors import UserError
+from floorwatch_common.names import camera_id_of, unique
 
 
 @pytest.mark.parametrize(
