@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from pathlib import Path
@@ -52,6 +53,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be any bytes.
     logging.basicConfig(format="%(asctime)s  %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("floorwatch_ingest").setLevel(logging.INFO)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Or it prints two lines for each retry.
     try:
         app(prog_name="floorwatch")
     except UserError as error:
@@ -128,7 +130,9 @@ def run(
 
 @app.command()
 def analyze(
-    files: Annotated[list[str], Argument(metavar="FILE", help="Video files.")],
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE", help="Video files. With none, those of --site.")
+    ] = None,
     json: Annotated[bool, Option("--json", help="A JSON line for each incident.")] = False,
     mot: Annotated[
         Path | None, Option(metavar="DIR", help="Write MOTChallenge rows to DIR/<stem>.txt.")
@@ -141,12 +145,18 @@ def analyze(
     detector: DetectorFile = None,
     layout: Layout = None,
 ) -> None:
-    """Find the incidents in recordings, each alone, as fast as the cores allow."""
+    """Find the incidents in recordings: each FILE alone, or a site's together."""
     from floorwatch.batch import analyze_all
     from floorwatch.jobs import plan
 
     settings = _site(site, detector, layout)
-    if not terminal.print_outcomes(analyze_all(plan(files, mot, render), settings, jobs), json):
+    if files:
+        outcomes = analyze_all(plan(files, mot, render), settings, jobs)
+    else:
+        from floorwatch.together import analyze_site
+
+        outcomes = iter(analyze_site(settings, mot, render))
+    if not terminal.print_outcomes(outcomes, json):
         raise typer.Exit(1)
 
 

@@ -20,6 +20,7 @@ from floorwatch_common.site import RepeatedId, Site
 Where = tuple[str | int, ...]
 MAX_VALUES = 200_000
 SYNTAX_FIX = "indent with spaces, and put quotes round text with any of @ % * & ! { [ : in it"
+FILES = ("cameras", "calibration", "files")
 EXPECTED = {
     "model_type": "expected settings here, each as `name: value`",
     "list_type": "expected a list, each item starting with `- `",
@@ -35,7 +36,8 @@ def load_site(path: str | Path) -> Site:
         file = _SiteFile(str(path), Path(path).read_bytes())
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
-    site = Site.model_validate(_anchored(file.settings(), Path(path).absolute().parent))
+    folder = Path(path).absolute().parent
+    site = Site.model_validate(_anchored(file.settings(folder), folder))
     for index, camera in enumerate(site.cameras):
         for name in ("source", "username", "password"):
             try:
@@ -77,8 +79,9 @@ class _SiteFile:
     content: bytes
     lines: dict[Where, int] = field(default_factory=dict)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, folder: Path | None = None) -> dict[str, Any]:
         settings: dict[str, Any] = self._read()
+        self._import_calibrations(settings, folder)
         try:
             Site.model_validate(settings)
         except ValidationError as invalid:
@@ -101,6 +104,21 @@ class _SiteFile:
         while where and where not in self.lines:
             where = where[:-1]
         return UserError(f"{self.path}, line {self.lines.get(where, 1)}: {message}")
+
+    def _import_calibrations(self, settings: Any, folder: Path | None) -> None:
+        """Put the numbers in each calibration's `files` in the place of their names."""
+        for where in [where for where in self.lines if where[::2] + where[3:] == FILES]:
+            from floorwatch_common.calibration_files import read_files  # It loads OpenCV.
+
+            if folder is None:
+                raise self.error(where, "files cannot be read from here; import them on their own")
+            calibration = settings[where[0]][where[1]]["calibration"]
+            names = calibration.pop("files", [])
+            paths = [Path(str(name)) for name in (names if isinstance(names, list) else [names])]
+            try:
+                calibration.update(read_files(folder, paths) | calibration)
+            except UserError as error:
+                raise self.error(where, str(error)) from None
 
     def _value(self, node: Node, where: Where) -> Any:
         self.lines.setdefault(where, node.start_mark.line + 1)

@@ -1,3 +1,4 @@
+from floorwatch_common.v1 import track_pb2 as _track_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -104,7 +105,7 @@ class Handling(_message.Message):
     def __init__(self, acknowledged_s: _Optional[float] = ..., acknowledged_by: _Optional[str] = ..., answered_after_s: _Optional[float] = ..., assignee: _Optional[str] = ..., shelved_until_s: _Optional[float] = ..., shelved_by: _Optional[str] = ..., resolved_s: _Optional[float] = ..., resolved_by: _Optional[str] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., cut_short: _Optional[bool] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., soundings: _Optional[int] = ..., sounded_s: _Optional[float] = ..., escalation: _Optional[int] = ..., escalated_to: _Optional[str] = ..., waiting_since_s: _Optional[float] = ..., observed_revision: _Optional[int] = ...) -> None: ...
 
 class Incident(_message.Message):
-    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot", "track_id", "track_born_s", "down_s", "drill", "handling")
+    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot", "track_id", "track_born_s", "down_s", "position", "views", "path", "drill", "handling")
     ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +125,9 @@ class Incident(_message.Message):
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     TRACK_BORN_S_FIELD_NUMBER: _ClassVar[int]
     DOWN_S_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    VIEWS_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     DRILL_FIELD_NUMBER: _ClassVar[int]
     HANDLING_FIELD_NUMBER: _ClassVar[int]
     id: str
@@ -145,9 +149,12 @@ class Incident(_message.Message):
     track_id: int
     track_born_s: float
     down_s: float
+    position: _track_pb2.Position
+    views: _containers.RepeatedCompositeFieldContainer[_track_pb2.View]
+    path: _containers.RepeatedCompositeFieldContainer[_track_pb2.Position]
     drill: bool
     handling: Handling
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ..., track_id: _Optional[int] = ..., track_born_s: _Optional[float] = ..., down_s: _Optional[float] = ..., drill: _Optional[bool] = ..., handling: _Optional[_Union[Handling, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ..., track_id: _Optional[int] = ..., track_born_s: _Optional[float] = ..., down_s: _Optional[float] = ..., position: _Optional[_Union[_track_pb2.Position, _Mapping]] = ..., views: _Optional[_Iterable[_Union[_track_pb2.View, _Mapping]]] = ..., path: _Optional[_Iterable[_Union[_track_pb2.Position, _Mapping]]] = ..., drill: _Optional[bool] = ..., handling: _Optional[_Union[Handling, _Mapping]] = ...) -> None: ...
 
 class Change(_message.Message):
     __slots__ = ("sequence", "event", "incident", "actor", "time_s")

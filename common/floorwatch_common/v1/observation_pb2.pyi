@@ -65,18 +65,20 @@ class Attention(_message.Message):
     def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ...) -> None: ...
 
 class Detected(_message.Message):
-    __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy")
+    __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy", "outfits")
     XYXY_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     APPEARANCE_FIELD_NUMBER: _ClassVar[int]
     SEARCHED_XYXY_FIELD_NUMBER: _ClassVar[int]
     TURNED_XYXY_FIELD_NUMBER: _ClassVar[int]
+    OUTFITS_FIELD_NUMBER: _ClassVar[int]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     scores: _containers.RepeatedScalarFieldContainer[float]
     appearance: _containers.RepeatedScalarFieldContainer[float]
     searched_xyxy: _containers.RepeatedScalarFieldContainer[float]
     turned_xyxy: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., appearance: _Optional[_Iterable[float]] = ..., searched_xyxy: _Optional[_Iterable[float]] = ..., turned_xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
+    outfits: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., appearance: _Optional[_Iterable[float]] = ..., searched_xyxy: _Optional[_Iterable[float]] = ..., turned_xyxy: _Optional[_Iterable[float]] = ..., outfits: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Displaced(_message.Message):
     __slots__ = ("ids", "xyxy", "changed", "speed", "sinking", "reversal", "sway")
@@ -97,7 +99,7 @@ class Displaced(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., changed: _Optional[_Iterable[float]] = ..., speed: _Optional[_Iterable[float]] = ..., sinking: _Optional[_Iterable[float]] = ..., reversal: _Optional[_Iterable[float]] = ..., sway: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Posture(_message.Message):
-    __slots__ = ("track_id", "xyxy", "person", "standing", "sitting", "lying", "slumped", "clutching", "appearance")
+    __slots__ = ("track_id", "xyxy", "person", "standing", "sitting", "lying", "slumped", "clutching", "appearance", "outfit")
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     PERSON_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +109,7 @@ class Posture(_message.Message):
     SLUMPED_FIELD_NUMBER: _ClassVar[int]
     CLUTCHING_FIELD_NUMBER: _ClassVar[int]
     APPEARANCE_FIELD_NUMBER: _ClassVar[int]
+    OUTFIT_FIELD_NUMBER: _ClassVar[int]
     track_id: int
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     person: float
@@ -116,7 +119,8 @@ class Posture(_message.Message):
     slumped: float
     clutching: float
     appearance: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., person: _Optional[float] = ..., standing: _Optional[float] = ..., sitting: _Optional[float] = ..., lying: _Optional[float] = ..., slumped: _Optional[float] = ..., clutching: _Optional[float] = ..., appearance: _Optional[_Iterable[float]] = ...) -> None: ...
+    outfit: bytes
+    def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., person: _Optional[float] = ..., standing: _Optional[float] = ..., sitting: _Optional[float] = ..., lying: _Optional[float] = ..., slumped: _Optional[float] = ..., clutching: _Optional[float] = ..., appearance: _Optional[_Iterable[float]] = ..., outfit: _Optional[bytes] = ...) -> None: ...
 
 class Hands(_message.Message):
     __slots__ = ("track_id", "clutching")
@@ -135,7 +139,7 @@ class Furniture(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -146,6 +150,7 @@ class Observation(_message.Message):
     POSES_FIELD_NUMBER: _ClassVar[int]
     FURNITURE_FIELD_NUMBER: _ClassVar[int]
     HANDS_FIELD_NUMBER: _ClassVar[int]
+    DARKNESS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -156,4 +161,5 @@ class Observation(_message.Message):
     poses: _containers.RepeatedCompositeFieldContainer[_track_pb2.Pose]
     furniture: _containers.RepeatedCompositeFieldContainer[Furniture]
     hands: _containers.RepeatedCompositeFieldContainer[Hands]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ...) -> None: ...
+    darkness: float
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ...) -> None: ...

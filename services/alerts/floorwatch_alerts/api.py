@@ -11,6 +11,7 @@ from floorwatch_alerts.guard import Guard
 from floorwatch_alerts.problems import DOCUMENTED, report_problems
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.routes import (
+    calibration,
     cameras,
     dashboard,
     handling,
@@ -24,7 +25,8 @@ from floorwatch_alerts.routes import (
     users,
 )
 
-ROUTES = session, users, history, handling, stream, shift, dashboard, maps, site, cameras
+SET_UP = site, cameras, calibration
+ROUTES = session, users, history, handling, stream, shift, dashboard, maps, *SET_UP
 
 
 def build_app(room: Room, healthy: Callable[[], bool]) -> FastAPI:

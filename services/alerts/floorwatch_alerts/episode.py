@@ -20,6 +20,7 @@ from floorwatch_alerts.condition import (
 )
 from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
 from floorwatch_alerts.lifecycle import outdates
+from floorwatch_alerts.whereabouts import has_new_view, locate
 from floorwatch_common.site import Camera, Grades, Zone
 from floorwatch_common.v1 import incident_pb2
 from floorwatch_common.v1.incident_pb2 import (
@@ -51,7 +52,8 @@ class Episode:
         self.condition = Condition()
         self.view = View()
         self.seen_s = 0.0
-        self._person_id = 0
+        self.person = Person()
+        self._resumed = False
         self._incident: Incident | None = None
         self._explained: set[Behaviour] = set()
 
@@ -61,8 +63,9 @@ class Episode:
         episode = cls(resolved_ids)
         view = View(track_id=incident.track_id, born_s=incident.track_born_s, xyxy=incident.xyxy)
         person = Person(id=incident.person_id, views=[view], evidence=_posture(incident))
+        person.position.MergeFrom(incident.position)
         episode.observe(person, incident.updated_s)
-        episode._incident = incident
+        episode._incident, episode._resumed = incident, True
         episode._explained = {*POSTURES, *(b for b, s in SIGNS.items() if s in incident.signs)}
         return episode
 
@@ -70,8 +73,13 @@ class Episode:
     def is_open(self) -> bool:
         return self._incident is not None and not self._incident.HasField("end_s")
 
+    def follows(self, person: Person) -> bool:
+        """A number from before a restart may now be someone else's."""
+        return self.person.id == person.id and not self._resumed
+
     def observe(self, person: Person, now_s: float) -> None:
-        self._person_id, self.view, self.seen_s = person.id, person.views[0], now_s
+        self.person, self.seen_s, self._resumed = person, now_s, False
+        self.view = person.lead if person.HasField("lead") else person.views[0]
         self.condition.observe(list(filter(self._is_news, person.evidence)), now_s)
 
     def dismiss(self, resolution: Resolution) -> None:
@@ -120,12 +128,14 @@ class Episode:
             self._describe(incident, after)
         elif self.is_open:
             incident.end_s = now_s
-        if incident == before:
+        is_open = not incident.HasField("end_s")
+        if incident == before and not (is_open and has_new_view(incident, self.person)):
             return None
         incident.revision += 1
         incident.updated_s = now_s
-        incident.xyxy[:] = self.view.xyxy
-        if not incident.HasField("end_s"):
+        incident.camera_id, incident.xyxy[:] = camera.id, self.view.xyxy
+        if is_open:
+            locate(incident, self.person)
             incident.place = ", ".join(filter(None, [camera.place, zone.name if zone else ""]))
         self._incident = incident
         return incident
@@ -145,7 +155,7 @@ class Episode:
 
     def _describe(self, incident: Incident, after: Grades) -> None:
         """Add what is new. Nothing is taken back, so evidence that flickers changes nothing."""
-        incident.person_id = self._person_id
+        incident.person_id = self.person.id
         incident.track_id, incident.track_born_s = self.view.track_id, self.view.born_s
         if self.condition.has(*ON_FLOOR) and not incident.HasField("down_s"):
             incident.down_s = self.condition.landed_s
@@ -163,12 +173,8 @@ class Episode:
 
     def _zone(self, camera: Camera) -> Zone | None:
         """The zone under the feet, or under the middle of someone lying; a dangerous one first."""
-        left, top, right, bottom = self.view.xyxy
-        heights = [min(bottom, 0.999)]  # The picture's edge belongs to a zone drawn up to it.
-        if self.condition.has(*POSTURES):
-            heights.append((top + bottom) / 2)
-        x = (left + right) / 2
-        zones = [zone for zone in camera.zones if any(zone.contains(x, y) for y in heights)]
+        lying = self.condition.has(*POSTURES)
+        zones = [zone for zone in camera.zones if zone.is_under(self.view.xyxy, lying)]
         return max(zones, key=lambda zone: zone.kind == "dangerous", default=None)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from floorwatch_alerts.lifecycle import is_open, state
 from floorwatch_alerts.names import OUTCOMES, SEVERITIES, SIGNS, TYPES
+from floorwatch_alerts.whereabouts import whereabouts_json
 from floorwatch_common.v1.incident_pb2 import Incident
 
 LIVE_FROM_S = 1e9  # Live times are Unix times. No recording is 31 years long.
@@ -34,6 +35,7 @@ def as_json(incident: Incident) -> dict[str, Any]:
         "reasons": list(incident.reasons),
         "xyxy": [round(edge, 4) for edge in incident.xyxy],
         "has_snapshot": incident.has_snapshot,
+        **whereabouts_json(incident),
     }
     for name, time_s in times_s.items():
         form[f"{name}_s"] = None if time_s is None else round(time_s, 3)

@@ -25,7 +25,6 @@ MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
 DIM_LEVEL, MAX_GAIN = 70, 4  # Darker pictures are brightened towards this mean.
-WHOLE = np.array([[0.0, 0, 1, 1]])
 
 # The lag, in seconds behind the camera, past which each kind of look is put off.
 PATIENCE_S = {
@@ -53,7 +52,7 @@ class Detector(Service):
         self._attention = Attention()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
-        self._gain = 1.0
+        self._gain, self._delay_s = 1.0, 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = self._warned_s = -np.inf
@@ -71,6 +70,7 @@ class Detector(Service):
             return
         if message.connection != self._connection:
             self._connection, self._sweep_s = message.connection, -np.inf
+        self._delay_s = message.delay_s
         for decoded in self._decoder.decode(message):
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
@@ -80,6 +80,7 @@ class Detector(Service):
         time_s, (width, height) = decoded.time_s, decoded.size_wh
         picture, grey = self._brightened(decoded.bgr(MAX_SIDE_PX))
         observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
+        observation.darkness = (self._gain - 1) / MAX_GAIN
         step = Step(self._models, picture, observation)
         change = self._motion.change(grey)
         if change.new_view:
@@ -103,12 +104,15 @@ class Detector(Service):
         xyxy, last = boxes(self._attention.xyxy), self._grey
         if change.camera_motion is not None:
             step.observation.camera_motion.extend(change.camera_motion.ravel())
-            xyxy = cv2.transform(xyxy.reshape(1, -1, 2), change.camera_motion) if len(xyxy) else xyxy
+            corners = xyxy.reshape(-1, 2) @ change.camera_motion[:, :2].T
+            xyxy = corners + change.camera_motion[:, 2]
             in_pixels = change.camera_motion * step.scale[:2, None] / (*step.scale[:2], 1)
             last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
         displaced, before, self._flows = step.observation.displaced, self._flows, {}
         per_second = 1 / (step.observation.time_s - self._last_s) / len(grey)
-        for track_id, box in zip(self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True):
+        for track_id, box in zip(
+            self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True
+        ):
             moved = self._flows[track_id] = flow(last, grey, change.mask, box)
             step.tracks[track_id] = _kept_in(box + np.tile(moved.shift_xy, 2), step.scale)
             displaced.ids.append(track_id)
@@ -152,11 +156,11 @@ class Detector(Service):
         if time_s >= self._sweep_s:
             self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
         if self._sweep_turns:
-            yield seen.URGENCY_SWEEP, lambda: step.search(WHOLE * step.scale, self._sweep_turns.pop(0))
+            yield seen.URGENCY_SWEEP, lambda: step.sweep(self._sweep_turns.pop(0))
 
     def _serve(self, time_s: float, jobs: list[Job]) -> None:
         """Most urgent first. A look that is shed is asked for again at the next step."""
-        lag_s = max(self._now_s - time_s, 0)
+        lag_s = max(self._now_s - time_s - self._delay_s, 0)
         LAG.labels(self._camera_id).set(lag_s)
         starved = {key for key, at_s in self._served_s.items() if self._now_s - at_s > STARVED_S}
         for urgency, job in sorted(jobs, key=lambda job: job[0]):

@@ -5,7 +5,7 @@ import numpy as np
 from floorwatch_common.geometry import Floats, Picture, grown, intersection, share_inside
 from floorwatch_common.v1.observation_pb2 import Look, Observation
 from floorwatch_detector import pose
-from floorwatch_detector.appearance import appearance
+from floorwatch_detector.appearance import appearance, outfit
 from floorwatch_detector.detections import Detections, Kind
 from floorwatch_detector.models import Models
 from floorwatch_detector.posture import chest_of
@@ -16,6 +16,9 @@ REST_KINDS = (Kind.BED, Kind.SOFA, Kind.BENCH)
 MIN_FURNITURE_SCORE = 0.6
 MIN_PERSON_SCORE = 0.4
 SURE_SCORE = 0.9
+OUTLINE_SCORE = 0.82  # For a body that only the outline head sees: enough to start a track.
+MIN_FIGURE_SCORE = 0.5
+SURE_BODY = 0.97  # By the outline head alone, of something that has never moved.
 WORTH_A_POSE = 0.4
 NO_BOXES = np.empty((0, 4))
 SHADOW_REACH = 0.6  # Of a body's length.
@@ -44,6 +47,7 @@ class Step:
             self.tracks[track_id] = glance.xyxy
             posture.xyxy.extend(glance.xyxy / self.scale)
             posture.appearance.extend(appearance(self._picture, glance.xyxy))
+            posture.outfit = outfit(self._picture, glance.xyxy)
 
     def read_hands(self, look: Look) -> None:
         chest = chest_of(self.tracks[look.track_id])
@@ -67,7 +71,7 @@ class Step:
         found = search(self._models.teacher, self._picture, part, turns)
         if turns:  # A turn is for those who lie: what is upright in the picture is wrong here.
             wide = found.xyxy[:, 2] - found.xyxy[:, 0] > 0.7 * (found.xyxy[:, 3] - found.xyxy[:, 1])
-            found = found[wide & (found.kinds == Kind.PERSON)]
+            found = found[wide & np.isin(found.kinds, (Kind.PERSON, Kind.FIGURE))]
         self._searched.append((turns, part))
         self._found.append(found)
         return found
@@ -78,9 +82,21 @@ class Step:
             if _someone_at(xyxy, self.search(xyxy, turns)):
                 return
 
+    def sweep(self, turns: int) -> None:
+        """Search the whole picture. The outline head judges what may be a body lying there."""
+        found = self.search(np.array([[0, 0, *self.scale[:2]]]), turns)
+        doubtful = (found.kinds == Kind.PERSON) & (found.scores < SURE_SCORE)
+        figures = found[
+            (doubtful | (found.kinds == Kind.FIGURE)) & (found.scores > MIN_FIGURE_SCORE)
+        ]
+        for xyxy in figures.xyxy[~intersection(figures.xyxy, self._boxes()).any(axis=1)]:
+            glance = self._models.postures.glance(self._picture, xyxy, NO_BOXES)
+            if glance.scores["person"] > SURE_BODY and glance.scores["lying"] > 0.3:
+                self._add_person(xyxy)
+
     def explain(self, motion_xyxy: Floats) -> None:
         """Search where something moved. The outline head sees some whom the teacher misses."""
-        tracks = np.reshape(list(self.tracks.values()), (-1, 4))
+        tracks = self._boxes()
         glance = self._models.postures.glance(self._picture, motion_xyxy[0], NO_BOXES)
         body = glance.xyxy if glance.scores["person"] > SURE_SCORE else None
         known = body is not None and (share_inside(body[None], grown(tracks, 0.1)) > 0.7).any()
@@ -89,8 +105,7 @@ class Step:
             return  # A shadow, or a limb.
         found = self.search(motion_xyxy)
         if body is not None and not known and not _someone_at(body[None], found):
-            person = Detections(body[None], np.array([SURE_SCORE]), np.array([Kind.PERSON]))
-            self._found[-1] = Detections.joined([self._found[-1], person])
+            self._add_person(body)
 
     def finished(self) -> Observation:
         if self._found:
@@ -101,6 +116,13 @@ class Step:
             self.observation.poses.add(track_id=ids[row], xyv=xyv.ravel())
         return self.observation
 
+    def _boxes(self) -> Floats:
+        return np.reshape(list(self.tracks.values()), (-1, 4))
+
+    def _add_person(self, xyxy: Floats) -> None:
+        person = Detections(xyxy[None], np.array([OUTLINE_SCORE]), np.array([Kind.PERSON]))
+        self._found[-1] = Detections.joined([self._found[-1], person])
+
     def _report(self, found: Detections) -> None:
         people = found[(found.kinds == Kind.PERSON) & (found.scores >= MIN_PERSON_SCORE)]
         detected = self.observation.detected
@@ -108,6 +130,7 @@ class Step:
         detected.scores.extend(people.scores)
         for xyxy in people.xyxy:
             detected.appearance.extend(appearance(self._picture, xyxy))
+            detected.outfits.append(outfit(self._picture, xyxy))
         for turns, part in self._searched:
             (detected.turned_xyxy if turns else detected.searched_xyxy).extend(part / self.scale)
         rests = found[np.isin(found.kinds, REST_KINDS) & (found.scores >= MIN_FURNITURE_SCORE)]

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import av
@@ -16,6 +17,7 @@ from floorwatch_ingest.clock import now_s
 from floorwatch_ingest.encoder import Encoder
 from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, video_of
 from floorwatch_ingest.recording import DEFAULT_FPS, MAX_GAP_S, Recording
+from floorwatch_ingest.reports import reported
 from floorwatch_ingest.sources import READ_TIMEOUT_S, TRANSPORTS, check_source, connect, is_file
 from floorwatch_ingest.status import Status, cause_of
 from floorwatch_ingest.timeline import timed
@@ -137,7 +139,7 @@ class _Camera:
             source = stamped(stream, self._packets(container, stream))
             if is_bare_pictures(container):  # They have no timestamps: FFmpeg makes some up.
                 source = (replace(each, pts_s=None, dts_s=None) for each in source)
-            yield from placed(source, now_s, after_s=self._last_s)
+            yield from reported(source, partial(placed, now_s=now_s, after_s=self._last_s))
 
     def _packets(self, container: InputContainer, stream: av.VideoStream) -> Packets:
         """Video until `stop`. Sound alone does not show that a camera is alive."""

@@ -1,5 +1,6 @@
 """Makes frames of a container's packets, whether it is a file or a camera."""
 
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Stamped:
     frame: Frame
     pts_s: float | None
     dts_s: float | None
+    taken_s: float | None = None  # Unix time by the camera's clock, once RTCP has told it.
 
 
 def video_of(container: InputContainer) -> av.VideoStream | None:
@@ -75,7 +77,8 @@ def _passed_on(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
             rotation_deg=rotation_deg,
             pixel_aspect=pixel_aspect,
         )
-        yield Stamped(frame, _seconds(packet.pts, stream), _seconds(packet.dts, stream))
+        pts_s, dts_s = _seconds(packet.pts, stream), _seconds(packet.dts, stream)
+        yield Stamped(frame, pts_s, dts_s, _taken_s(packet))
 
 
 def _encoded(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
@@ -102,6 +105,13 @@ def _flagged_rotation_deg(context: av.VideoCodecContext, key: "av.Packet[av.Vide
 
 def _quarter_turned_deg(picture: av.VideoFrame) -> int:
     return round(picture.rotation / 90) * 90 % 360
+
+
+def _taken_s(packet: "av.Packet[av.VideoStream]") -> float | None:
+    if not packet.has_sidedata("prft"):
+        return None
+    microseconds: int = struct.unpack_from("q", bytes(packet.get_sidedata("prft")))[0]
+    return microseconds / 1e6
 
 
 def _seconds(ticks: int | None, stream: av.VideoStream) -> float | None:

@@ -1,18 +1,23 @@
 """Keeps a track on each person: through a fall, and for as long as they lie there."""
 
+from statistics import fmean
+
 import numpy as np
 
-from floorwatch_common.geometry import Floats, area, boxes, intersection, iou, share_inside
+from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
-from floorwatch_tracker.identities import Identities, Settings
-from floorwatch_tracker.track import Hands, Move, Reading, Track
+from floorwatch_tracker.identities import Identities, Mask, Settings
+from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track, since
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
 CROWDED_SHARE = 0.15  # Of a box that another covers.
 UNSEEN_S = 2.5  # Then a track ends, if a search has confirmed that nobody is there.
-SAME_CLOTHES = 0.85  # Cosine.
+HIDDEN_S = 300  # The same for someone who is down. Their incident stays open.
+REACH = 0.2  # Of a body's length: how far a limb may stick out of its box.
 SURE_SCORE = 0.97
+SURE_PERSON = 0.9
+VOUCHED_SCORE = 0.85  # Above what the outline head alone gives.
 MEASURES = ("changed", "speed", "sinking", "reversal", "sway")
 
 
@@ -38,17 +43,16 @@ class Following:
             self.tracks[hands.track_id].hands.append(Hands(seen.time_s, hands.clutching, xyv))
         if seen.HasField("detected"):
             self._detect(seen.detected)
-        ended = [track.id for track in self.tracks.values() if self._has_ended(track)]
-        self.identities.drop(ended)
-        for track_id in ended:
-            del self.tracks[track_id]
+        self._rejoin()
+        self._find_helpers()
+        self.end([track for track in self.tracks.values() if self._has_ended(track)])
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
-                if BEHAVIOUR_DOWN in track.holds and not camera_moved:
+                if crowded[row] and track.holds_any(POSTURES) and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
@@ -77,28 +81,17 @@ class Following:
                 track.turned_s = self._now_s
         if not len(scores):
             return
-        clothes = np.reshape(detected.appearance, (len(scores), -1))
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
         free = np.ones(len(scores), bool)
         for track in down:
-            free &= ~self._claims(track, xyxy, scores, clothes)
-        rows = np.flatnonzero(free)
-        held = [track.id for track in down]
-        ids = self.identities.associate(xyxy[rows] / self._scale, scores[rows], clothes[rows], held)
-        for row, track_id in zip(rows, ids.tolist(), strict=True):
-            if track := self.tracks.get(track_id):
-                if scores[row] >= SETTINGS.high_score:
-                    track.seen_s = track.detected_s = self._now_s
-                outlined = track.read_s == self._now_s and track.readings[-1].seen
-                if outlined and not track.crowded and area(xyxy[row]) < 2 * area(track.xyxy):
-                    self._place(track, track.xyxy)  # The outline is the finer measure.
-                else:
-                    self._place(track, xyxy[row])
-        for row, track_id in zip(rows, ids.tolist(), strict=True):
-            if track_id and track_id not in self.tracks:
-                self._begin(track_id, xyxy[row], scores[row], clothes[row])
+            free &= ~self._claims(track, xyxy, scores)
+        if detected.turned_xyxy:  # A turned picture shows parts of people who are plain to see.
+            plain = [track.xyxy for track in self.tracks.values() if not track.lost]
+            free &= ~intersection(xyxy, np.reshape(plain, (-1, 4))).any(axis=1)
+        clothes = np.reshape(detected.appearance, (len(scores), -1))
+        self._match(xyxy[free], scores[free], clothes[free], held=[track.id for track in down])
 
-    def _claims(self, track: Track, xyxy: Floats, scores: Floats, clothes: Floats) -> Floats:
+    def _claims(self, track: Track, xyxy: Floats, scores: Floats) -> Mask:
         """Which detections are someone who is down, or a part of them, and not a helper."""
         own = track.xyxy[None]
         claimed = (share_inside(xyxy, own)[:, 0] > 0.75) | (iou(xyxy, own)[:, 0] > 0.5)
@@ -106,23 +99,64 @@ class Following:
             track.seen_s = track.detected_s = self._now_s
         return claimed
 
+    def _match(self, xyxy: Floats, scores: Floats, clothes: Floats, held: list[int]) -> None:
+        ids = self.identities.associate(xyxy / self._scale, scores, clothes, held).tolist()
+        for row, track_id in enumerate(ids):
+            if track_id in self.tracks:
+                self._continue(self.tracks[track_id], xyxy[row], scores[row])
+        for row, track_id in enumerate(ids):
+            if track_id and track_id not in self.tracks:
+                self._begin(track_id, xyxy[row], scores[row], clothes[row])
+
+    def _continue(self, track: Track, xyxy: Floats, score: float) -> None:
+        if score >= SETTINGS.high_score:
+            track.seen_s = track.detected_s = self._now_s
+        track.vouched |= score > VOUCHED_SCORE
+        outlined = track.read_s == self._now_s and track.readings[-1].clear
+        finer = outlined and area(xyxy) < 2 * area(track.xyxy)
+        self._place(track, track.xyxy if finer else xyxy)
+
     def _begin(self, track_id: int, xyxy: Floats, score: float, clothes: Floats) -> None:
         for other in self.tracks.values():
-            shared = _shared(xyxy, other.xyxy)
-            both_sure = score >= SURE_SCORE and other.detected_s == self._now_s
-            if shared > (0.85 if both_sure else 0.3):  # A second box on one person.
+            if _is_part_of(other, xyxy, score):
                 self.identities.drop([track_id])
+                limb = area(xyxy) < 0.4 * area(other.xyxy) or BEHAVIOUR_DOWN not in other.holds
+                if limb and not other.crowded and other.detected_s < self._now_s:
+                    self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
                 return
-        now_s = self._now_s
-        track = Track(track_id, now_s, xyxy, self._scale[0], clothes, *[now_s] * 5)
-        track.stature = track.length
+        track = Track(
+            track_id, self._now_s, xyxy, self._scale[0], clothes, vouched=score > VOUCHED_SCORE
+        )
         self.tracks[track_id] = track
+
+    def _rejoin(self) -> None:
+        for track in [track for track in self.tracks.values() if track.lost]:
+            new = next((new for new in self.tracks.values() if _has_become(track, new)), None)
+            if new and track.id in self.tracks:
+                track.seen_s = self._now_s
+                self._place(track, new.xyxy)
+                self.end([new])
+
+    def end(self, tracks: list[Track]) -> None:
+        self.identities.drop([track.id for track in tracks])
+        for track in tracks:
+            del self.tracks[track.id]
+
+    def _find_helpers(self) -> None:
+        down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
+        xyxy = np.reshape([track.xyxy for track in down], (-1, 4))
+        for track in self.tracks.values():
+            near = bool(down) and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
+            came = near and any(reading.posture.standing > 0.5 for reading in track.readings)
+            track.attending = bool(came) and BEHAVIOUR_DOWN not in track.holds
 
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track):
             return True
-        if track.holds:
-            return False
+        if track.holds_any(POSTURES):
+            return self._now_s - track.seen_s > HIDDEN_S
+        if not track.vouched and _is_doubted(track):
+            return True
         missed = [reading for reading in track.readings if reading.time_s > track.seen_s]
         if len(missed) >= 2 and track.seen_s == track.born_s and not track.crowded:
             return True  # The teacher's mistake: the outline head never saw anybody there.
@@ -136,7 +170,8 @@ class Following:
         return any(
             other.id < track.id
             and _shared(track.xyxy, other.xyxy) > (0.8 if track.apart else 0.4)
-            and track.searched_s - min(track.detected_s, other.detected_s) > (3 if track.apart else 0)
+            and track.searched_s - min(track.detected_s, other.detected_s)
+            > (3 if track.apart else 0)
             and (not track.holds or bool(other.holds))
             for other in self.tracks.values()
         )
@@ -146,9 +181,36 @@ class Following:
 
     def _place(self, track: Track, xyxy: Floats) -> None:
         if area(xyxy) > 0:
-            track.xyxy = xyxy
-            track.stature = max(track.stature, 0.9 * track.length)
+            track.place(xyxy)
             self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _is_doubted(track: Track) -> bool:
+    """A chair or a coat, say: it keeps still, and the outline head is not sure of it either."""
+    still = since(track.readings, track.moved_s)
+    return len(still) >= 2 and fmean(reading.posture.person for reading in still) < SURE_PERSON
+
+
+def _has_become(track: Track, new: Track) -> bool:
+    """Whether a new track is this person, who moved too fast for their own box to follow."""
+    sudden = track.lost and track.now_s - track.seen_s < 1.5 and not track.holds_any(POSTURES)
+    if not sudden or track.crowded or new.born_s < max(track.seen_s - 0.3, track.born_s + 0.5):
+        return False
+    return _shared(new.xyxy, grown(track.xyxy, 3 * REACH)) > 0.2
+
+
+def _is_part_of(track: Track, xyxy: Floats, score: float) -> bool:
+    """Whether a new box is a second one on this person, or on a limb of theirs."""
+    if score >= SURE_SCORE and track.detected_s == track.now_s:
+        return _shared(xyxy, track.xyxy) > 0.85
+    if score >= SURE_SCORE and area(xyxy) > 0.4 * area(track.xyxy):
+        return _shared(xyxy, track.xyxy) > 0.3
+    reach = 3 * REACH if BEHAVIOUR_DOWN in track.holds else REACH  # Legs are often outlined apart.
+    return _shared(xyxy, grown(track.xyxy, reach)) > 0.2
+
+
+def _union(a: Floats, b: Floats) -> Floats:
+    return np.concatenate([np.minimum(a, b)[:2], np.maximum(a, b)[2:]])
 
 
 def _shared(a: Floats, b: Floats) -> float:

@@ -45,6 +45,28 @@ class Note(TypedDict):
     text: str
 
 
+class Position(TypedDict):
+    floor: str
+    x_m: float
+    y_m: float
+    plan_xy: list[float]
+    latitude: float | None
+    longitude: float | None
+
+
+class View(TypedDict):
+    camera_id: str
+    xyxy: list[float]
+    quality: float
+
+
+class Step(TypedDict):
+    time_s: float
+    x_m: float
+    y_m: float
+    plan_xy: list[float]
+
+
 @with_config(extra="allow")
 class Incident(TypedDict, total=False):
     """docs/incidents.md describes the fields."""
@@ -62,6 +84,9 @@ class Incident(TypedDict, total=False):
     reasons: list[str]
     xyxy: list[float]
     has_snapshot: bool
+    position: Position | None
+    views: list[View]
+    path: list[Step]
     start_s: float
     down_s: float | None
     raised_s: float
