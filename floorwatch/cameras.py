@@ -8,6 +8,7 @@ from floorwatch import terminal
 from floorwatch.feeds import Feed
 from floorwatch.probe import probe
 from floorwatch.tasks import Stage, Task
+from floorwatch_alerts.faults import Fault
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Camera, Site
@@ -16,6 +17,7 @@ from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_ingest.clock import now_s
 
 HANG_UP_S = 1.0  # A camera that is still not answering by then is left to the system.
+OVERLOADED_FOR_S = 60.0  # Since pictures were last dropped.
 ASK_WHY_AFTER_S, ASK_AGAIN_S = 3.0, 60.0
 
 FeedOf = Callable[[Camera], Feed]
@@ -115,6 +117,15 @@ class Cameras:
 
     def trouble_of(self, camera_id: str) -> str:
         return line.cause if (line := self._lines.get(camera_id)) else ""
+
+    def faults(self) -> list[Fault]:
+        behind = [
+            line.camera.id
+            for line in self._lines.values()
+            if now_s() - line.inbox.dropped_s < OVERLOADED_FOR_S
+        ]
+        message = f"The server is overloaded, and may miss a fall on: {', '.join(behind)}"
+        return [Fault("overload", message)] if behind else []
 
     def any_unusable(self) -> bool:
         return any(line.task is None for line in self._lines.values())

@@ -130,6 +130,7 @@ class Watch:
             self._folder, self._seed, self._port, self.healthy, parts, self._exposure, now_s
         )
         self.desk.probe, self.desk.presence.trouble_of = probe, self.cameras.trouble_of
+        self.desk.report_faults(self.cameras.faults)
         pipeline = Pipeline(self._bus, self.desk)
         self._alerts = pipeline.alerts(pictures.sieve)
         opened.enter_context(self.desk)

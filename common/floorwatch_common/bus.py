@@ -1,6 +1,7 @@
 """The bus inside one process: messages by type and camera, through bounded queues."""
 
 import logging
+import math
 import threading
 from collections import defaultdict, deque
 from collections.abc import Collection
@@ -34,6 +35,7 @@ class Inbox:
     def __init__(self, reader: str, lossy: bool = False) -> None:
         self.reader = reader
         self.closed = False
+        self.dropped_s = -math.inf  # The time of the newest frame that it has dropped.
         self._lossy = lossy
         self._messages: deque[Message] = deque()
         self._frame_times_s: dict[str, deque[float]] = defaultdict(deque)
@@ -101,6 +103,7 @@ class Inbox:
 
     def _drop_backlog(self, camera_id: str) -> None:
         dropped = len(self._frame_times_s[camera_id])
+        self.dropped_s = self._frame_times_s[camera_id][-1]
         log.warning("%s is overloaded: dropped %d frames of %s", self.reader, dropped, camera_id)
         DROPPED_FRAMES.labels(self.reader, camera_id).inc(dropped)
         self._forget_frames(camera_id)

@@ -13,6 +13,8 @@ from floorwatch.probe import probe
 from floorwatch.tasks import Stage
 from floorwatch_common.bus import Bus
 from floorwatch_common.site import Camera, Site
+from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_ingest.clock import now_s
 from tests.alerts.shift import eventually
 
 HALL = {"id": "hall", "source": "rtsp://camera.test/hall"}
@@ -52,6 +54,18 @@ def test_a_camera_outstays_its_schedule_while_somebody_is_down(follow):
     assert follow(HALL | later, schedules=schedules) == []
     assert follow(HALL) == follow(HALL | later, schedules=schedules, busy=["hall"]) == [True]
     assert follow(HALL | later, schedules=schedules) == [False]
+
+
+def test_a_camera_whose_pictures_are_dropped_is_a_fault_that_operators_see():
+    bus = Bus()
+    cameras = Cameras(bus, lambda _: Feed(lambda _, stop: stop.wait(), plays=False))
+    cameras.follow(Site(cameras=[HALL]), analyse=None)  # Nothing reads its frames.
+    faults = []
+    for age_s in (8, 7, 0):
+        bus.publish(Frame(camera_id="hall", time_s=now_s() - age_s, key=True, data=b"picture"))
+        faults.append([(fault.kind, fault.message[-4:]) for fault in cameras.faults()])
+    cameras.close()
+    assert faults == [[], [], [("overload", "hall")]]
 
 
 @pytest.fixture
