@@ -12,8 +12,8 @@ from rich import print as show
 from rich.table import Table
 
 from floorwatch.analysis import analyze
-from floorwatch.names import camera_id_of
 from floorwatch_alerts.json import as_json
+from floorwatch_common.names import camera_id_of
 from floorwatch_common.site import Camera, Grades, Site, Zone
 from floorwatch_common.v1.incident_pb2 import Incident
 from floorwatch_detector.cache import fetch

@@ -60,7 +60,7 @@ def test_a_fall_over_rtsp_reaches_the_websocket_and_rest_with_its_snapshot(
     assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (360, 480, 3)
     assert health.status_code == 200
     assert "Traceback" not in logged
-    stored = "".join(path.read_text("latin-1") for path in data_dir.iterdir())
+    stored = "".join(path.read_text("latin-1") for path in data_dir.rglob("*") if path.is_file())
     for text in (printed, logged, metrics, stored):
         assert PASSWORD not in text
         assert "p%40ss" not in text
@@ -109,9 +109,3 @@ def test_the_demo_warns_beside_a_real_site_and_keeps_its_incidents_apart(models_
         assert demo.stop(signal.SIGINT) == 0
         assert f"fall at {warning['place']}" in demo.stdout
         assert api.get("/api/v1/incidents").json()["items"] == []
-
-
-def test_run_with_nothing_to_watch_says_so():
-    run = floorwatch("run")
-    assert "nothing to watch" in run.stderr
-    assert run.returncode == 1

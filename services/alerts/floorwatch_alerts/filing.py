@@ -9,6 +9,7 @@ from floorwatch_common.v1.track_pb2 import Person, View
 
 SAME_SPOT_M = 1.2  # Raise it and someone lying beside a hidden casualty is taken for them.
 SAME_FALL_S = 5.0  # A fall that begins later than this after a track was lost is a new one.
+SAME_PERSON_S = 600.0  # Someone found there later than this must raise an alarm of their own.
 LOST_S = 2.0
 
 TrackName = tuple[int, float]
@@ -41,6 +42,7 @@ def lies_on(person: Person, lost: Episode) -> bool:
     return (
         any(item.behaviour in POSTURES for item in person.evidence)
         and lost.condition.has(*POSTURES)
+        and min(view.born_s for view in person.views) - lost.seen_s <= SAME_PERSON_S
         and all(fell_s - lost.seen_s <= SAME_FALL_S for fell_s in falls_s)
     )
 
