@@ -94,6 +94,24 @@ def test_a_new_track_lying_where_the_lost_one_lay_carries_on_its_incident():
     assert scene.shows("up", track=2).incident()["end_s"] == 38
 
 
+def found_lying(scene):
+    lying = person(2, {"down": scene.now_s})
+    lying.views[0].born_s = scene.now_s
+    return scene.has(lying, for_s=12)
+
+
+def test_someone_found_on_that_spot_an_hour_later_raises_their_own_alarm():
+    scene = Scene().shows("fall").is_empty(for_s=1)
+    scene.now_s += 3600
+    assert len(found_lying(scene).incidents()) == 2
+
+
+def test_a_restart_after_an_hour_on_the_floor_doubles_nothing():
+    before = Scene().shows("fall", for_s=5)
+    after = Scene(open_incidents=before.messages[-1:], now_s=3600).is_empty(for_s=1)
+    assert found_lying(after).incident()["id"] == before.incident()["id"]
+
+
 def test_a_helper_standing_up_on_that_spot_clears_nothing():
     scene = Scene().shows("fall", for_s=3).shows("up", for_s=3, track=2)
     assert scene.incident()["open"]

@@ -3,6 +3,7 @@
 from collections import deque
 from copy import deepcopy
 from hashlib import sha256
+from math import inf
 from typing import Self
 
 from floorwatch_alerts.condition import (
@@ -52,6 +53,9 @@ class Episode:
         self.condition = Condition()
         self.view = View()
         self.seen_s = 0.0
+        self.missed_s = (
+            inf  # Since when they have been looked for in vain; a restart begins it anew.
+        )
         self.person = Person()
         self._resumed = False
         self._incident: Incident | None = None
@@ -65,7 +69,7 @@ class Episode:
         person = Person(id=incident.person_id, views=[view], evidence=_posture(incident))
         person.position.MergeFrom(incident.position)
         episode.observe(person, incident.updated_s)
-        episode._incident, episode._resumed = incident, True
+        episode._incident, episode._resumed, episode.missed_s = incident, True, inf
         episode._explained = {*POSTURES, *(b for b, s in SIGNS.items() if s in incident.signs)}
         return episode
 
@@ -79,6 +83,7 @@ class Episode:
 
     def observe(self, person: Person, now_s: float) -> None:
         self.person, self.seen_s, self._resumed = person, now_s, False
+        self.missed_s = now_s
         self.view = person.lead if person.HasField("lead") else person.views[0]
         self.condition.observe(list(filter(self._is_news, person.evidence)), now_s)
 
@@ -110,6 +115,7 @@ class Episode:
     def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
         """The incident, if it has changed."""
         self.condition.age(now_s)
+        self.missed_s = min(self.missed_s, now_s)
         if self._incident and not self.is_open and now_s - self._incident.end_s > REOPEN_S:
             self._incident, self._explained = None, set()
         if not self.is_open and self.condition.is_clear():

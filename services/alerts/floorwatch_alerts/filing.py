@@ -42,7 +42,7 @@ def lies_on(person: Person, lost: Episode) -> bool:
     return (
         any(item.behaviour in POSTURES for item in person.evidence)
         and lost.condition.has(*POSTURES)
-        and min(view.born_s for view in person.views) - lost.seen_s <= SAME_PERSON_S
+        and min(view.born_s for view in person.views) - lost.missed_s <= SAME_PERSON_S
         and all(fell_s - lost.seen_s <= SAME_FALL_S for fell_s in falls_s)
     )
 
