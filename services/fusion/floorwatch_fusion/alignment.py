@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from floorwatch_fusion.figures import Witness, place_at
 
-EVERY_S = 0.5  # For each track.
-AGO_S, STRIDE_S = 1.3, 0.4  # The moment compared, and the time each side of it that gives speed.
+EVERY_S = 0.2  # For each track.
+AGO_S, STRIDE_S = 1.3, 0.25  # The moment compared, and the time each side of it that gives speed.
 MIN_SPEED_MPS, MAX_SPEED_MPS = 0.4, 3.0  # Slower than this is noise, and counts as standing.
 MAX_APART_M = 1.5
 MAX_OFFSET_S, MAX_SHIFT_M = 1.0, 0.5
-MEMORY = 600  # Comparisons. Lower it and a clock that is reset is followed sooner, but noisily.
+MEMORY = 1200  # Comparisons. Lower it and a clock that is reset is followed sooner, but noisily.
 STILL = 2.0  # This many imagined comparisons show no sideways error, while all walk one way.
 CLOCK_TRUST, PLACE_TRUST = 0.2, 4.0  # The weight of a camera's own word.
 
