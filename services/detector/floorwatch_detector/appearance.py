@@ -23,7 +23,8 @@ def outfit(picture: Picture, xyxy: Floats) -> bytes:
     """Top and trousers apart, and finely, since most coats are dark. For someone upright."""
     colours = cv2.cvtColor(resized(inside(picture, xyxy), 12, SIDE_PX), cv2.COLOR_BGR2LAB)
     halves = [_histogram(colours[rows, 3:9].reshape(-1, 3), FINE_LEVELS) for rows in HALVES]
-    return bytes((np.concatenate(halves) * 255 / np.sqrt(2)).round().astype(np.uint8))
+    levels: Picture = (np.concatenate(halves) * 255 / np.sqrt(2)).round().astype(np.uint8)
+    return levels.tobytes()
 
 
 def _histogram(colours: Picture, all_levels: tuple[Floats, ...]) -> Floats:

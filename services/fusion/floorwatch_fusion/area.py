@@ -9,7 +9,7 @@ import numpy as np
 from floorwatch_common.floors import Floor
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Camera
-from floorwatch_common.v1.track_pb2 import SIGHT_NOBODY, Evidence, People, Tracks
+from floorwatch_common.v1.track_pb2 import SIGHT_NOBODY, SIGHT_UNSPECIFIED, Evidence, People, Tracks
 from floorwatch_fusion.alignment import EVERY_S, Alignment
 from floorwatch_fusion.crowd import Crowd
 from floorwatch_fusion.figures import ON_FLOOR, Name, Witness
@@ -80,7 +80,7 @@ class Area:
         evidence: dict[int, list[Evidence]] = defaultdict(list)
         for item in tracks.evidence:
             evidence[item.track_id].append(item)
-        xyxy, sights = list(tracks.xyxy), list(tracks.sights) or [0] * len(now)
+        xyxy, sights = list(tracks.xyxy), list(tracks.sights) or [SIGHT_UNSPECIFIED] * len(now)
         for row, (witness, score) in enumerate(zip(now.values(), tracks.scores, strict=True)):
             witness.time_s, witness.score, witness.sight = time_s, score, sights[row]
             witness.xyxy = xyxy[4 * row : 4 * row + 4]
