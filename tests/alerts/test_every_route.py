@@ -27,7 +27,9 @@ from tests.alerts.shift import Shift, fall
 EXAMPLES = int(os.environ.get("FLOORWATCH_FUZZ_EXAMPLES", 5))  # Valid ones, and as many invalid.
 PUBLIC = {"GET /", "GET /console/x", "GET /healthz"}
 PUBLIC |= {"GET /api/v1/setup", "POST /api/v1/setup", "POST /api/v1/session"}
-ADMIN = re.compile(r"\w+ /api/v1/(site|users|tokens|audit|recipients/test)|(PUT|DELETE) .*/plan")
+ADMIN = re.compile(
+    r"\w+ /api/v1/(site|users|tokens|audit|calibration|recipients/test)|(PUT|DELETE) .*/plan"
+)
 VIEWER = re.compile(r"(GET|HEAD|WS) (?!.*/export$)|\w+ /api/v1/session|POST .*/webrtc")
 
 
