@@ -56,7 +56,9 @@ class Watch:
         self._tasks: list[Task] = []
 
     def __enter__(self) -> Self:
-        with ExitStack() as opened:
+        gc.disable()  # Imports make many objects and no garbage.
+        with ExitStack() as opened, ExitStack() as starting:
+            starting.callback(gc.enable)
             opened.callback(self.cameras.close)
             self._start(opened)
             self._opened = opened.pop_all()
