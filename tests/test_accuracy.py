@@ -51,4 +51,4 @@ def test_one_fall_is_one_alarm(total):
 
 
 def test_lying_down_on_purpose_is_seldom_called_a_fall(total):
-    assert total.lie_downs_called_a_fall <= 3, total.false_alarms
+    assert total.lie_downs_called_a_fall <= 2, total.false_alarms
