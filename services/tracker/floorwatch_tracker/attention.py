@@ -112,10 +112,10 @@ def _needs_search(track: Track) -> bool:
     unsearched_s = track.now_s - track.searched_s
     if track.crowded and track.moved_s > track.searched_s:
         return unsearched_s >= CROWD_SEARCH_EVERY_S
-    lost = track.read_s - track.seen_s > 1 and not track.readings[-1].seen
+    lost = track.read_s - track.seen_s > 1 and track.lost
     return lost and (track.searched_s <= track.seen_s or unsearched_s > LOST_SEARCH_EVERY_S)
 
 
 def _lost_going_down(track: Track) -> bool:
-    lost = track.read_s > track.seen_s and not track.readings[-1].seen
+    lost = track.read_s > track.seen_s and track.lost
     return lost and track.now_s - track.turned_s > 3 and track.sunk_over(1.5) > 0.3

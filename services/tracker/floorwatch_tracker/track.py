@@ -132,6 +132,11 @@ class Track:
         """The last reading showed nobody."""
         return bool(self.readings) and not self.readings[-1].seen
 
+    @property
+    def posture_since_s(self) -> float:
+        """When they went down, slumped or lay on a seat. One of those must hold."""
+        return min(self.holds[held].since_s for held in POSTURES if held in self.holds)
+
     def place(self, xyxy: Floats) -> None:
         """Correct this step's box."""
         self.xyxy = xyxy

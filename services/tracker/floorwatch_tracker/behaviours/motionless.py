@@ -15,8 +15,7 @@ class Motionless:
     def evidence(self, track: Track) -> Evidence | None:
         if not track.holds_any(POSTURES) or track.now_s - track.seen_s > self.max_unseen_s:
             return None
-        began_s = min(track.holds[held].since_s for held in POSTURES if held in track.holds)
-        still_s = max(track.moved_s, began_s)
+        still_s = max(track.moved_s, track.posture_since_s)
         if track.now_s - still_s < self.min_still_s or track.seen_s < still_s:
             return None
         return Evidence(since_s=still_s, confidence=0.9, because="not moving")

@@ -25,9 +25,8 @@ class Up:
 
     def _was_a_glimpse(self, track: Track) -> bool:
         """Something seemed to lie there for a moment, and nothing has come in the way since."""
-        began_s = min(track.holds[held].since_s for held in POSTURES if held in track.holds)
         searched = track.lost and not track.crowded and track.searched_s > track.seen_s
-        return searched and track.seen_s - began_s < self.glimpse_s
+        return searched and track.seen_s - track.posture_since_s < self.glimpse_s
 
 
 def _is_up(reading: Reading, fell: bool, moving: bool) -> bool:
