@@ -6,43 +6,32 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
+from floorwatch.commands.options import (
+    DEFAULT_PORT,
+    DetectorFile,
+    Duration,
+    Jobs,
+    JsonChanges,
+    Layout,
+    Port,
+    SiteFile,
+    site_of,
+)
 from floorwatch.cores import keep_libraries_to_one_thread
 from floorwatch.folders import data_dir
 from floorwatch_common.errors import UserError
-
-if TYPE_CHECKING:
-    from floorwatch_common.site import Site
-
-DEFAULT_PORT = 8080
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch runs.")
 app.add_typer(models, name="models")
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
-
-SiteFile = Annotated[Path | None, Option("--site", metavar="FILE", help="A site file.")]
-DetectorFile = Annotated[
-    Path | None, Option("--detector", metavar="FILE", help="Your own ONNX detector.")
-]
-Layout = Annotated[
-    str | None,
-    Option(metavar="NAME", help="Its layout: yolov8, yolo11, yolox, rt-detr or d-fine."),
-]
-Jobs = Annotated[
-    int | None, Option(min=1, help="Recordings analysed at once.", show_default="one a core")
-]
-Port = Annotated[int, Option(min=0, max=65535, help="The API's port; 0 takes any free one.")]
-Duration = Annotated[
-    float | None, Option(min=0, metavar="SECONDS", help="Stop after watching for this long.")
-]
-JsonChanges = Annotated[bool, Option("--json", help="A JSON line for each change of an incident.")]
 
 
 def main() -> None:
@@ -117,7 +106,7 @@ def run(
 
     exposure = Exposure(host, tls_cert, tls_key, proxy or (), url)
     exposure.check()
-    settings = _site(site, detector, layout)
+    settings = site_of(site, detector, layout)
     cameras = [*settings.cameras, *cameras_of(sources or [], settings.cameras)]
     if is_hopeless(cameras):
         raise typer.Exit(1)
@@ -149,7 +138,7 @@ def analyze(
     from floorwatch.batch import analyze_all
     from floorwatch.jobs import plan
 
-    settings = _site(site, detector, layout)
+    settings = site_of(site, detector, layout)
     if files:
         outcomes = analyze_all(plan(files, mot, render), settings, jobs)
     else:
@@ -187,7 +176,7 @@ def evaluate(
     """Score floorwatch on labelled footage, and show each miss and false alarm."""
     from floorwatch import evaluation
 
-    summary = evaluation.evaluate(folder, out, _site(site, detector, layout), jobs)
+    summary = evaluation.evaluate(folder, out, site_of(site, detector, layout), jobs)
     (terminal.print_json if json else evaluation.print_summary)(summary)
     if summary["failures"]:
         raise typer.Exit(1)
@@ -216,21 +205,3 @@ def create(
     from floorwatch_alerts.tokens import create_token
 
     print(create_token(data_dir(), name, role))
-
-
-def _site(file: Path | None, detector: Path | None, layout: str | None) -> "Site":
-    from pydantic import ValidationError
-
-    from floorwatch_common.site import OwnDetector, Site
-    from floorwatch_common.site_file import load_site
-
-    site = load_site(file) if file else Site()
-    if detector is None and layout is None:
-        return site
-    if detector is None or layout is None:
-        raise UserError("--detector and --layout go together; give both")
-    try:
-        own = OwnDetector.model_validate({"path": detector, "layout": layout.lower()})
-    except ValidationError as invalid:
-        raise UserError(f"--layout {layout}: {invalid.errors()[0]['msg'].lower()}") from None
-    return site.model_copy(update={"detector": own})
