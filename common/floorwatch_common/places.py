@@ -10,6 +10,21 @@ from floorwatch_common.settings import Fraction, Settings, Text
 
 NEAREST = 0.15  # How far away the bottom of a picture is, as a share of the camera's reach.
 
+ZoneKind = Literal[
+    "bed",
+    "sofa",
+    "bench",
+    "dangerous",
+    "area",
+    "restricted",
+    "barrier",
+    "walkway",
+    "stairs",
+    "crossing",
+    "door",
+    "window",
+]
+
 
 class Region(Settings):
     polygon: Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3)]
@@ -38,9 +53,15 @@ class Zone(Region):
 
     name: Text
     """Added to the place of incidents in it."""
-    kind: Literal["bed", "sofa", "bench", "dangerous", "area"]
-    """A bed, sofa or bench excuses lying down on purpose. Being down in a dangerous zone is
-    critical at once. An area only names the place."""
+    kind: ZoneKind
+    """A bed, sofa or bench excuses lying down on purpose. Being down in a dangerous zone or on
+    stairs is critical at once. An area only names the place. The rest say where to watch for
+    other behaviours: docs/behaviours.md."""
+
+    @property
+    def is_perilous(self) -> bool:
+        """For someone who is down in it."""
+        return self.kind in ("dangerous", "stairs")
 
     def is_under(self, xyxy: Sequence[float], lying: bool) -> bool:
         """Under the feet of a box, or under the middle of someone lying."""

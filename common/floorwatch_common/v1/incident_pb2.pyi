@@ -15,6 +15,16 @@ class IncidentType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     INCIDENT_TYPE_COLLAPSE: _ClassVar[IncidentType]
     INCIDENT_TYPE_PERSON_DOWN: _ClassVar[IncidentType]
     INCIDENT_TYPE_DISTRESS: _ClassVar[IncidentType]
+    INCIDENT_TYPE_FIGHT: _ClassVar[IncidentType]
+    INCIDENT_TYPE_CLIMBING: _ClassVar[IncidentType]
+    INCIDENT_TYPE_PHONE_USE: _ClassVar[IncidentType]
+    INCIDENT_TYPE_VEHICLE_ON_WALKWAY: _ClassVar[IncidentType]
+    INCIDENT_TYPE_RESTRICTED_ZONE: _ClassVar[IncidentType]
+    INCIDENT_TYPE_RUNNING: _ClassVar[IncidentType]
+    INCIDENT_TYPE_NO_MASK: _ClassVar[IncidentType]
+    INCIDENT_TYPE_OVERSIZED_OBJECT: _ClassVar[IncidentType]
+    INCIDENT_TYPE_CROWDING: _ClassVar[IncidentType]
+    INCIDENT_TYPE_OWN_CLASS: _ClassVar[IncidentType]
 
 class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -42,6 +52,16 @@ INCIDENT_TYPE_FALL: IncidentType
 INCIDENT_TYPE_COLLAPSE: IncidentType
 INCIDENT_TYPE_PERSON_DOWN: IncidentType
 INCIDENT_TYPE_DISTRESS: IncidentType
+INCIDENT_TYPE_FIGHT: IncidentType
+INCIDENT_TYPE_CLIMBING: IncidentType
+INCIDENT_TYPE_PHONE_USE: IncidentType
+INCIDENT_TYPE_VEHICLE_ON_WALKWAY: IncidentType
+INCIDENT_TYPE_RESTRICTED_ZONE: IncidentType
+INCIDENT_TYPE_RUNNING: IncidentType
+INCIDENT_TYPE_NO_MASK: IncidentType
+INCIDENT_TYPE_OVERSIZED_OBJECT: IncidentType
+INCIDENT_TYPE_CROWDING: IncidentType
+INCIDENT_TYPE_OWN_CLASS: IncidentType
 SEVERITY_UNSPECIFIED: Severity
 SEVERITY_NOTICE: Severity
 SEVERITY_WARNING: Severity

@@ -21,6 +21,23 @@ class Behaviour(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     BEHAVIOUR_CLUTCHING_CHEST: _ClassVar[Behaviour]
     BEHAVIOUR_STUMBLE: _ClassVar[Behaviour]
     BEHAVIOUR_UP: _ClassVar[Behaviour]
+    BEHAVIOUR_FIGHT: _ClassVar[Behaviour]
+    BEHAVIOUR_CLIMBING: _ClassVar[Behaviour]
+    BEHAVIOUR_PHONE_USE: _ClassVar[Behaviour]
+    BEHAVIOUR_VEHICLE_ON_WALKWAY: _ClassVar[Behaviour]
+    BEHAVIOUR_RESTRICTED_ZONE: _ClassVar[Behaviour]
+    BEHAVIOUR_RUNNING: _ClassVar[Behaviour]
+    BEHAVIOUR_NO_MASK: _ClassVar[Behaviour]
+    BEHAVIOUR_OVERSIZED_OBJECT: _ClassVar[Behaviour]
+    BEHAVIOUR_CROWDING: _ClassVar[Behaviour]
+    BEHAVIOUR_OWN_CLASS: _ClassVar[Behaviour]
+    BEHAVIOUR_SURROUNDED: _ClassVar[Behaviour]
+
+class Gravity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    GRAVITY_UNSPECIFIED: _ClassVar[Gravity]
+    GRAVITY_SLIGHT: _ClassVar[Gravity]
+    GRAVITY_GRAVE: _ClassVar[Gravity]
 
 class Sight(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -40,6 +57,20 @@ BEHAVIOUR_STAGGERING: Behaviour
 BEHAVIOUR_CLUTCHING_CHEST: Behaviour
 BEHAVIOUR_STUMBLE: Behaviour
 BEHAVIOUR_UP: Behaviour
+BEHAVIOUR_FIGHT: Behaviour
+BEHAVIOUR_CLIMBING: Behaviour
+BEHAVIOUR_PHONE_USE: Behaviour
+BEHAVIOUR_VEHICLE_ON_WALKWAY: Behaviour
+BEHAVIOUR_RESTRICTED_ZONE: Behaviour
+BEHAVIOUR_RUNNING: Behaviour
+BEHAVIOUR_NO_MASK: Behaviour
+BEHAVIOUR_OVERSIZED_OBJECT: Behaviour
+BEHAVIOUR_CROWDING: Behaviour
+BEHAVIOUR_OWN_CLASS: Behaviour
+BEHAVIOUR_SURROUNDED: Behaviour
+GRAVITY_UNSPECIFIED: Gravity
+GRAVITY_SLIGHT: Gravity
+GRAVITY_GRAVE: Gravity
 SIGHT_UNSPECIFIED: Sight
 SIGHT_UPRIGHT: Sight
 SIGHT_LYING: Sight
@@ -59,6 +90,26 @@ class Evidence(_message.Message):
     because: str
     def __init__(self, behaviour: _Optional[_Union[Behaviour, str]] = ..., track_id: _Optional[int] = ..., since_s: _Optional[float] = ..., confidence: _Optional[float] = ..., because: _Optional[str] = ...) -> None: ...
 
+class Conduct(_message.Message):
+    __slots__ = ("behaviour", "track_ids", "xyxy", "since_s", "confidence", "because", "gravity", "zone")
+    BEHAVIOUR_FIELD_NUMBER: _ClassVar[int]
+    TRACK_IDS_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
+    SINCE_S_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    BECAUSE_FIELD_NUMBER: _ClassVar[int]
+    GRAVITY_FIELD_NUMBER: _ClassVar[int]
+    ZONE_FIELD_NUMBER: _ClassVar[int]
+    behaviour: Behaviour
+    track_ids: _containers.RepeatedScalarFieldContainer[int]
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    since_s: float
+    confidence: float
+    because: str
+    gravity: Gravity
+    zone: str
+    def __init__(self, behaviour: _Optional[_Union[Behaviour, str]] = ..., track_ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., since_s: _Optional[float] = ..., confidence: _Optional[float] = ..., because: _Optional[str] = ..., gravity: _Optional[_Union[Gravity, str]] = ..., zone: _Optional[str] = ...) -> None: ...
+
 class Pose(_message.Message):
     __slots__ = ("track_id", "xyv")
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
@@ -68,7 +119,7 @@ class Pose(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Tracks(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "outfits", "darkness")
+    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "outfits", "darkness", "conduct")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +131,7 @@ class Tracks(_message.Message):
     SIGHTS_FIELD_NUMBER: _ClassVar[int]
     OUTFITS_FIELD_NUMBER: _ClassVar[int]
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
+    CONDUCT_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
@@ -91,7 +143,8 @@ class Tracks(_message.Message):
     sights: _containers.RepeatedScalarFieldContainer[Sight]
     outfits: bytes
     darkness: float
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., outfits: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
+    conduct: _containers.RepeatedCompositeFieldContainer[Conduct]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., outfits: _Optional[bytes] = ..., darkness: _Optional[float] = ..., conduct: _Optional[_Iterable[_Union[Conduct, _Mapping]]] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("floor_id", "x_m", "y_m", "time_s", "plan_xy", "on_earth")
@@ -144,11 +197,13 @@ class Person(_message.Message):
     def __init__(self, id: _Optional[int] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., lead: _Optional[_Union[View, _Mapping]] = ..., path: _Optional[_Iterable[_Union[Position, _Mapping]]] = ...) -> None: ...
 
 class People(_message.Message):
-    __slots__ = ("camera_id", "time_s", "people")
+    __slots__ = ("camera_id", "time_s", "people", "conduct")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    CONDUCT_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     people: _containers.RepeatedCompositeFieldContainer[Person]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[Person, _Mapping]]] = ...) -> None: ...
+    conduct: _containers.RepeatedCompositeFieldContainer[Conduct]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[Person, _Mapping]]] = ..., conduct: _Optional[_Iterable[_Union[Conduct, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,22 @@
+"""The names of the types and grades of incident, as settings and the API spell them."""
+
+from typing import Literal, get_args
+
+HealthName = Literal["fall", "collapse", "person_down", "distress"]
+ConductName = Literal[
+    "fight",
+    "climbing",
+    "phone_use",
+    "vehicle_on_walkway",
+    "restricted_zone",
+    "running",
+    "no_mask",
+    "oversized_object",
+    "crowding",
+    "own_class",
+]
+TypeName = Literal[HealthName, ConductName]
+SeverityName = Literal["notice", "warning", "critical"]
+
+HEALTH: tuple[HealthName, ...] = get_args(HealthName)
+CONDUCT: tuple[ConductName, ...] = get_args(ConductName)
