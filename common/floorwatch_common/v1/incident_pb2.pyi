@@ -1,3 +1,4 @@
+from floorwatch_common.v1 import health_pb2 as _health_pb2
 from floorwatch_common.v1 import track_pb2 as _track_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -15,6 +16,7 @@ class IncidentType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     INCIDENT_TYPE_COLLAPSE: _ClassVar[IncidentType]
     INCIDENT_TYPE_PERSON_DOWN: _ClassVar[IncidentType]
     INCIDENT_TYPE_DISTRESS: _ClassVar[IncidentType]
+    INCIDENT_TYPE_CAMERA_FAULT: _ClassVar[IncidentType]
 
 class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -42,6 +44,7 @@ INCIDENT_TYPE_FALL: IncidentType
 INCIDENT_TYPE_COLLAPSE: IncidentType
 INCIDENT_TYPE_PERSON_DOWN: IncidentType
 INCIDENT_TYPE_DISTRESS: IncidentType
+INCIDENT_TYPE_CAMERA_FAULT: IncidentType
 SEVERITY_UNSPECIFIED: Severity
 SEVERITY_NOTICE: Severity
 SEVERITY_WARNING: Severity
@@ -105,7 +108,7 @@ class Handling(_message.Message):
     def __init__(self, acknowledged_s: _Optional[float] = ..., acknowledged_by: _Optional[str] = ..., answered_after_s: _Optional[float] = ..., assignee: _Optional[str] = ..., shelved_until_s: _Optional[float] = ..., shelved_by: _Optional[str] = ..., resolved_s: _Optional[float] = ..., resolved_by: _Optional[str] = ..., outcome: _Optional[_Union[Outcome, str]] = ..., cut_short: _Optional[bool] = ..., notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ..., soundings: _Optional[int] = ..., sounded_s: _Optional[float] = ..., escalation: _Optional[int] = ..., escalated_to: _Optional[str] = ..., waiting_since_s: _Optional[float] = ..., observed_revision: _Optional[int] = ...) -> None: ...
 
 class Incident(_message.Message):
-    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot", "track_id", "track_born_s", "down_s", "position", "views", "path", "drill", "handling")
+    __slots__ = ("id", "revision", "type", "severity", "signs", "camera_id", "place", "person_id", "start_s", "raised_s", "updated_s", "end_s", "confidence", "reasons", "xyxy", "has_snapshot", "track_id", "track_born_s", "down_s", "position", "views", "path", "drill", "handling", "fault", "camera_ids")
     ID_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +133,8 @@ class Incident(_message.Message):
     PATH_FIELD_NUMBER: _ClassVar[int]
     DRILL_FIELD_NUMBER: _ClassVar[int]
     HANDLING_FIELD_NUMBER: _ClassVar[int]
+    FAULT_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_IDS_FIELD_NUMBER: _ClassVar[int]
     id: str
     revision: int
     type: IncidentType
@@ -154,7 +159,9 @@ class Incident(_message.Message):
     path: _containers.RepeatedCompositeFieldContainer[_track_pb2.Position]
     drill: bool
     handling: Handling
-    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ..., track_id: _Optional[int] = ..., track_born_s: _Optional[float] = ..., down_s: _Optional[float] = ..., position: _Optional[_Union[_track_pb2.Position, _Mapping]] = ..., views: _Optional[_Iterable[_Union[_track_pb2.View, _Mapping]]] = ..., path: _Optional[_Iterable[_Union[_track_pb2.Position, _Mapping]]] = ..., drill: _Optional[bool] = ..., handling: _Optional[_Union[Handling, _Mapping]] = ...) -> None: ...
+    fault: _health_pb2.CameraFault
+    camera_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., revision: _Optional[int] = ..., type: _Optional[_Union[IncidentType, str]] = ..., severity: _Optional[_Union[Severity, str]] = ..., signs: _Optional[_Iterable[_Union[Sign, str]]] = ..., camera_id: _Optional[str] = ..., place: _Optional[str] = ..., person_id: _Optional[int] = ..., start_s: _Optional[float] = ..., raised_s: _Optional[float] = ..., updated_s: _Optional[float] = ..., end_s: _Optional[float] = ..., confidence: _Optional[float] = ..., reasons: _Optional[_Iterable[str]] = ..., xyxy: _Optional[_Iterable[float]] = ..., has_snapshot: _Optional[bool] = ..., track_id: _Optional[int] = ..., track_born_s: _Optional[float] = ..., down_s: _Optional[float] = ..., position: _Optional[_Union[_track_pb2.Position, _Mapping]] = ..., views: _Optional[_Iterable[_Union[_track_pb2.View, _Mapping]]] = ..., path: _Optional[_Iterable[_Union[_track_pb2.Position, _Mapping]]] = ..., drill: _Optional[bool] = ..., handling: _Optional[_Union[Handling, _Mapping]] = ..., fault: _Optional[_Union[_health_pb2.CameraFault, str]] = ..., camera_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Change(_message.Message):
     __slots__ = ("sequence", "event", "incident", "actor", "time_s")

@@ -22,34 +22,35 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from floorwatch_common.v1 import health_pb2 as floorwatch__common_dot_v1_dot_health__pb2
 from floorwatch_common.v1 import track_pb2 as floorwatch__common_dot_v1_dot_track__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&floorwatch_common/v1/observation.proto\x12\x14\x66loorwatch_common.v1\x1a floorwatch_common/v1/track.proto\"\x86\x01\n\x04Look\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12,\n\x04kind\x18\x02 \x01(\x0e\x32\x1e.floorwatch_common.v1.LookKind\x12.\n\x07urgency\x18\x03 \x01(\x0e\x32\x1d.floorwatch_common.v1.Urgency\x12\x0e\n\x06length\x18\x04 \x01(\x02\"t\n\tAttention\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0b\n\x03ids\x18\x03 \x03(\x04\x12\x0c\n\x04xyxy\x18\x04 \x03(\x02\x12)\n\x05looks\x18\x05 \x03(\x0b\x32\x1a.floorwatch_common.v1.Look\"y\n\x08\x44\x65tected\x12\x0c\n\x04xyxy\x18\x01 \x03(\x02\x12\x0e\n\x06scores\x18\x02 \x03(\x02\x12\x12\n\nappearance\x18\x03 \x03(\x02\x12\x15\n\rsearched_xyxy\x18\x04 \x03(\x02\x12\x13\n\x0bturned_xyxy\x18\x05 \x03(\x02\x12\x0f\n\x07outfits\x18\x14 \x03(\x0c\"w\n\tDisplaced\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\x12\x0f\n\x07\x63hanged\x18\x03 \x03(\x02\x12\r\n\x05speed\x18\x04 \x03(\x02\x12\x0f\n\x07sinking\x18\x05 \x03(\x02\x12\x10\n\x08reversal\x18\x06 \x03(\x02\x12\x0c\n\x04sway\x18\x07 \x03(\x02\"\xb3\x01\n\x07Posture\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\x12\x0e\n\x06person\x18\x03 \x01(\x02\x12\x10\n\x08standing\x18\x04 \x01(\x02\x12\x0f\n\x07sitting\x18\x05 \x01(\x02\x12\r\n\x05lying\x18\x06 \x01(\x02\x12\x0f\n\x07slumped\x18\x07 \x01(\x02\x12\x11\n\tclutching\x18\x08 \x01(\x02\x12\x12\n\nappearance\x18\t \x03(\x02\x12\x0e\n\x06outfit\x18\x14 \x01(\x0c\",\n\x05Hands\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12\x11\n\tclutching\x18\x02 \x01(\x02\"\'\n\tFurniture\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\"\x8b\x03\n\x0bObservation\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0e\n\x06\x61spect\x18\x03 \x01(\x02\x12\x15\n\rcamera_motion\x18\x04 \x03(\x02\x12\x32\n\tdisplaced\x18\x05 \x01(\x0b\x32\x1f.floorwatch_common.v1.Displaced\x12\x30\n\x08\x64\x65tected\x18\x06 \x01(\x0b\x32\x1e.floorwatch_common.v1.Detected\x12/\n\x08postures\x18\x07 \x03(\x0b\x32\x1d.floorwatch_common.v1.Posture\x12)\n\x05poses\x18\x08 \x03(\x0b\x32\x1a.floorwatch_common.v1.Pose\x12\x32\n\tfurniture\x18\t \x03(\x0b\x32\x1f.floorwatch_common.v1.Furniture\x12*\n\x05hands\x18\n \x03(\x0b\x32\x1b.floorwatch_common.v1.Hands\x12\x10\n\x08\x64\x61rkness\x18\x14 \x01(\x02*\x91\x01\n\x08LookKind\x12\x19\n\x15LOOK_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11LOOK_KIND_POSTURE\x10\x01\x12\x14\n\x10LOOK_KIND_DETECT\x10\x02\x12\x14\n\x10LOOK_KIND_TURNED\x10\x03\x12\x13\n\x0fLOOK_KIND_HANDS\x10\x04\x12\x12\n\x0eLOOK_KIND_POSE\x10\x05*\x90\x01\n\x07Urgency\x12\x17\n\x13URGENCY_UNSPECIFIED\x10\x00\x12\x1a\n\x16URGENCY_SUSPECTED_FALL\x10\x01\x12\x10\n\x0cURGENCY_DOWN\x10\x02\x12\x16\n\x12URGENCY_NEW_MOTION\x10\x03\x12\x13\n\x0fURGENCY_ROUTINE\x10\x04\x12\x11\n\rURGENCY_SWEEP\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&floorwatch_common/v1/observation.proto\x12\x14\x66loorwatch_common.v1\x1a!floorwatch_common/v1/health.proto\x1a floorwatch_common/v1/track.proto\"\x86\x01\n\x04Look\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12,\n\x04kind\x18\x02 \x01(\x0e\x32\x1e.floorwatch_common.v1.LookKind\x12.\n\x07urgency\x18\x03 \x01(\x0e\x32\x1d.floorwatch_common.v1.Urgency\x12\x0e\n\x06length\x18\x04 \x01(\x02\"t\n\tAttention\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0b\n\x03ids\x18\x03 \x03(\x04\x12\x0c\n\x04xyxy\x18\x04 \x03(\x02\x12)\n\x05looks\x18\x05 \x03(\x0b\x32\x1a.floorwatch_common.v1.Look\"y\n\x08\x44\x65tected\x12\x0c\n\x04xyxy\x18\x01 \x03(\x02\x12\x0e\n\x06scores\x18\x02 \x03(\x02\x12\x12\n\nappearance\x18\x03 \x03(\x02\x12\x15\n\rsearched_xyxy\x18\x04 \x03(\x02\x12\x13\n\x0bturned_xyxy\x18\x05 \x03(\x02\x12\x0f\n\x07outfits\x18\x14 \x03(\x0c\"w\n\tDisplaced\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\x12\x0f\n\x07\x63hanged\x18\x03 \x03(\x02\x12\r\n\x05speed\x18\x04 \x03(\x02\x12\x0f\n\x07sinking\x18\x05 \x03(\x02\x12\x10\n\x08reversal\x18\x06 \x03(\x02\x12\x0c\n\x04sway\x18\x07 \x03(\x02\"\xb3\x01\n\x07Posture\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\x12\x0e\n\x06person\x18\x03 \x01(\x02\x12\x10\n\x08standing\x18\x04 \x01(\x02\x12\x0f\n\x07sitting\x18\x05 \x01(\x02\x12\r\n\x05lying\x18\x06 \x01(\x02\x12\x0f\n\x07slumped\x18\x07 \x01(\x02\x12\x11\n\tclutching\x18\x08 \x01(\x02\x12\x12\n\nappearance\x18\t \x03(\x02\x12\x0e\n\x06outfit\x18\x14 \x01(\x0c\",\n\x05Hands\x12\x10\n\x08track_id\x18\x01 \x01(\x04\x12\x11\n\tclutching\x18\x02 \x01(\x02\"\'\n\tFurniture\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04xyxy\x18\x02 \x03(\x02\"\xb9\x03\n\x0bObservation\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\x0e\n\x06\x61spect\x18\x03 \x01(\x02\x12\x15\n\rcamera_motion\x18\x04 \x03(\x02\x12\x32\n\tdisplaced\x18\x05 \x01(\x0b\x32\x1f.floorwatch_common.v1.Displaced\x12\x30\n\x08\x64\x65tected\x18\x06 \x01(\x0b\x32\x1e.floorwatch_common.v1.Detected\x12/\n\x08postures\x18\x07 \x03(\x0b\x32\x1d.floorwatch_common.v1.Posture\x12)\n\x05poses\x18\x08 \x03(\x0b\x32\x1a.floorwatch_common.v1.Pose\x12\x32\n\tfurniture\x18\t \x03(\x0b\x32\x1f.floorwatch_common.v1.Furniture\x12*\n\x05hands\x18\n \x03(\x0b\x32\x1b.floorwatch_common.v1.Hands\x12\x10\n\x08\x64\x61rkness\x18\x14 \x01(\x02\x12,\n\x06vitals\x18P \x01(\x0b\x32\x1c.floorwatch_common.v1.Vitals*\x91\x01\n\x08LookKind\x12\x19\n\x15LOOK_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11LOOK_KIND_POSTURE\x10\x01\x12\x14\n\x10LOOK_KIND_DETECT\x10\x02\x12\x14\n\x10LOOK_KIND_TURNED\x10\x03\x12\x13\n\x0fLOOK_KIND_HANDS\x10\x04\x12\x12\n\x0eLOOK_KIND_POSE\x10\x05*\x90\x01\n\x07Urgency\x12\x17\n\x13URGENCY_UNSPECIFIED\x10\x00\x12\x1a\n\x16URGENCY_SUSPECTED_FALL\x10\x01\x12\x10\n\x0cURGENCY_DOWN\x10\x02\x12\x16\n\x12URGENCY_NEW_MOTION\x10\x03\x12\x13\n\x0fURGENCY_ROUTINE\x10\x04\x12\x11\n\rURGENCY_SWEEP\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'floorwatch_common.v1.observation_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LOOKKIND']._serialized_start=1265
-  _globals['_LOOKKIND']._serialized_end=1410
-  _globals['_URGENCY']._serialized_start=1413
-  _globals['_URGENCY']._serialized_end=1557
-  _globals['_LOOK']._serialized_start=99
-  _globals['_LOOK']._serialized_end=233
-  _globals['_ATTENTION']._serialized_start=235
-  _globals['_ATTENTION']._serialized_end=351
-  _globals['_DETECTED']._serialized_start=353
-  _globals['_DETECTED']._serialized_end=474
-  _globals['_DISPLACED']._serialized_start=476
-  _globals['_DISPLACED']._serialized_end=595
-  _globals['_POSTURE']._serialized_start=598
-  _globals['_POSTURE']._serialized_end=777
-  _globals['_HANDS']._serialized_start=779
-  _globals['_HANDS']._serialized_end=823
-  _globals['_FURNITURE']._serialized_start=825
-  _globals['_FURNITURE']._serialized_end=864
-  _globals['_OBSERVATION']._serialized_start=867
-  _globals['_OBSERVATION']._serialized_end=1262
+  _globals['_LOOKKIND']._serialized_start=1346
+  _globals['_LOOKKIND']._serialized_end=1491
+  _globals['_URGENCY']._serialized_start=1494
+  _globals['_URGENCY']._serialized_end=1638
+  _globals['_LOOK']._serialized_start=134
+  _globals['_LOOK']._serialized_end=268
+  _globals['_ATTENTION']._serialized_start=270
+  _globals['_ATTENTION']._serialized_end=386
+  _globals['_DETECTED']._serialized_start=388
+  _globals['_DETECTED']._serialized_end=509
+  _globals['_DISPLACED']._serialized_start=511
+  _globals['_DISPLACED']._serialized_end=630
+  _globals['_POSTURE']._serialized_start=633
+  _globals['_POSTURE']._serialized_end=812
+  _globals['_HANDS']._serialized_start=814
+  _globals['_HANDS']._serialized_end=858
+  _globals['_FURNITURE']._serialized_start=860
+  _globals['_FURNITURE']._serialized_end=899
+  _globals['_OBSERVATION']._serialized_start=902
+  _globals['_OBSERVATION']._serialized_end=1343
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from floorwatch_common.v1 import health_pb2 as _health_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -68,7 +69,7 @@ class Pose(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., xyv: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Tracks(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "outfits", "darkness")
+    __slots__ = ("camera_id", "time_s", "ids", "born_s", "xyxy", "scores", "poses", "evidence", "sights", "outfits", "darkness", "vitals")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +81,7 @@ class Tracks(_message.Message):
     SIGHTS_FIELD_NUMBER: _ClassVar[int]
     OUTFITS_FIELD_NUMBER: _ClassVar[int]
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
+    VITALS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
@@ -91,7 +93,8 @@ class Tracks(_message.Message):
     sights: _containers.RepeatedScalarFieldContainer[Sight]
     outfits: bytes
     darkness: float
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., outfits: _Optional[bytes] = ..., darkness: _Optional[float] = ...) -> None: ...
+    vitals: _health_pb2.Vitals
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., born_s: _Optional[_Iterable[float]] = ..., xyxy: _Optional[_Iterable[float]] = ..., scores: _Optional[_Iterable[float]] = ..., poses: _Optional[_Iterable[_Union[Pose, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., sights: _Optional[_Iterable[_Union[Sight, str]]] = ..., outfits: _Optional[bytes] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("floor_id", "x_m", "y_m", "time_s", "plan_xy", "on_earth")
@@ -144,11 +147,13 @@ class Person(_message.Message):
     def __init__(self, id: _Optional[int] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., lead: _Optional[_Union[View, _Mapping]] = ..., path: _Optional[_Iterable[_Union[Position, _Mapping]]] = ...) -> None: ...
 
 class People(_message.Message):
-    __slots__ = ("camera_id", "time_s", "people")
+    __slots__ = ("camera_id", "time_s", "people", "vitals")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    VITALS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     people: _containers.RepeatedCompositeFieldContainer[Person]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[Person, _Mapping]]] = ...) -> None: ...
+    vitals: _health_pb2.Vitals
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[Person, _Mapping]]] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ...) -> None: ...
