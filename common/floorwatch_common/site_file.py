@@ -1,6 +1,7 @@
 """Reads a site file, and says on which line it is wrong and how to put it right."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from io import StringIO
@@ -9,6 +10,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
@@ -18,7 +20,8 @@ from floorwatch_common.settings import VARIABLE
 from floorwatch_common.site import RepeatedId, Site
 
 Where = tuple[str | int, ...]
-MAX_VALUES = 200_000
+MAX_FILE_MB, MAX_VALUES, MAX_DEPTH, MAX_CORNERS = 5, 200_000, 20, 1000
+TOO_DEEP = f"settings nest over {MAX_DEPTH} deep, or one contains itself; remove its *alias"
 SYNTAX_FIX = "indent with spaces, and put quotes round text with any of @ % * & ! { [ : in it"
 FILES = ("cameras", "calibration", "files")
 EXPECTED = {
@@ -33,7 +36,8 @@ EXPECTED = {
 
 def load_site(path: str | Path) -> Site:
     try:
-        file = _SiteFile(str(path), Path(path).read_bytes())
+        with Path(path).open("rb") as opened:
+            file = _SiteFile(str(path), opened.read(MAX_FILE_MB * 2**20 + 1))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     folder = Path(path).absolute().parent
@@ -66,9 +70,12 @@ def as_site_file(site: Site) -> str:
 def validated(settings: dict[str, Any]) -> Site:
     """For settings that have no lines to point to."""
     try:
-        return Site.model_validate_json(json.dumps(settings))
+        site = Site.model_validate_json(json.dumps(settings))
     except ValidationError as invalid:
         raise UserError(_explain(invalid, expected={})[1]) from None
+    for _, cause in _past_limits(site):
+        raise UserError(cause)
+    return site
 
 
 @dataclass
@@ -83,22 +90,28 @@ class _SiteFile:
         settings: dict[str, Any] = self._read()
         self._import_calibrations(settings, folder)
         try:
-            Site.model_validate(settings)
+            site = Site.model_validate(settings)
         except ValidationError as invalid:
             raise self.error(*_explain(invalid, EXPECTED)) from None
+        for where, cause in _past_limits(site):
+            raise self.error(where, cause)
         return settings
 
     def _read(self) -> Any:
+        if len(self.content) > MAX_FILE_MB * 2**20:
+            raise UserError(f"{self.path}: over {MAX_FILE_MB} MB, the limit for a site file")
+        yaml = YAML(typ="safe", pure=True)
+        yaml.max_depth = MAX_DEPTH
         try:
-            root = YAML(typ="safe", pure=True).compose(self.content)
+            root = yaml.compose(self.content)
             return {} if root is None or _is_empty(root) else self._value(root, ())
+        except (MaxDepthExceededError, RecursionError):
+            raise UserError(f"{self.path}: {TOO_DEEP}") from None
         except MarkedYAMLError as error:  # Its own message quotes the line, password and all.
             line = (error.problem_mark or error.context_mark).line + 1
             raise UserError(f"{self.path}, line {line}: not valid YAML; {SYNTAX_FIX}") from None
         except YAMLError:
             raise UserError(f"{self.path}: not text; save it as UTF-8") from None
-        except RecursionError:
-            raise UserError(f"{self.path}: a setting contains itself; remove its *alias") from None
 
     def error(self, where: Where, message: str) -> UserError:
         while where and where not in self.lines:
@@ -150,6 +163,16 @@ class _SiteFile:
             elif name == "password":
                 raise self.error(here, "password is empty; one that starts with # needs quotes")
         return settings
+
+
+def _past_limits(site: Site) -> Iterator[tuple[Where, str]]:
+    """These bind what is entered. Whatever is stored still opens."""
+    for index, camera in enumerate(site.cameras):
+        for name in ("zones", "masks"):
+            for number, region in enumerate(getattr(camera, name)):
+                if len(region.polygon) > MAX_CORNERS:
+                    cause = f"polygon: over the limit of {MAX_CORNERS:,} corners"
+                    yield ("cameras", index, name, number, "polygon"), cause
 
 
 def _is_empty(node: Node) -> bool:

@@ -1,4 +1,8 @@
-"""What holds for every request: HTTPS from other machines, a bounded body, careful headers."""
+"""What holds for every request: HTTPS from other machines, bounds on rate and size, headers."""
+
+import math
+import time
+from collections import Counter
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
@@ -8,6 +12,7 @@ from floorwatch_alerts.exposure import is_loopback
 from floorwatch_alerts.problems import problem
 
 MAX_BODY_MB, MAX_PLAN_MB = 2, 10
+MAX_REQUESTS, WINDOW_S = 3000, 10
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -20,6 +25,8 @@ NEEDS_HTTPS = "Other machines must use HTTPS. A proxy must send X-Forwarded-Prot
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._requests: Counter[int] = Counter()
+        self._window_ends_s = -math.inf
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_carefully(message: Message) -> None:
@@ -33,8 +40,21 @@ class Guard:
             await self._app(scope, receive, send)
         elif _is_exposed(scope):
             await problem(403, NEEDS_HTTPS)(scope, receive, send)
+        elif wait_s := self._wait_s(scope):
+            detail = f"Over the limit of {MAX_REQUESTS:,} requests in {WINDOW_S} s."
+            await problem(429, detail, {"Retry-After": str(wait_s)})(scope, receive, send)
         else:
             await self._app(scope, _bounded(scope, receive), send_carefully)
+
+    def _wait_s(self, scope: Scope) -> int:
+        """Each login at each address counts apart, so a runaway script locks no operator out."""
+        now_s, headers = time.monotonic(), Headers(scope=scope)
+        if now_s >= self._window_ends_s:
+            self._requests, self._window_ends_s = Counter(), now_s + WINDOW_S
+        address = scope["client"] and scope["client"][0]
+        caller = hash((address, headers.get("authorization"), headers.get("cookie")))
+        self._requests[caller] += 1
+        return math.ceil(self._window_ends_s - now_s) * (self._requests[caller] > MAX_REQUESTS)
 
 
 def _is_exposed(scope: Scope) -> bool:
