@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from floorwatch_common.errors import UserError
 from floorwatch_common.geometry import Floats
-from floorwatch_simulator.skeleton import PARENTS, Bone, Skeleton
+from floorwatch_simulator.skeleton import PARENTS, POSE_SIZE, Bone, Skeleton, angles, skeleton
+from floorwatch_simulator.things import FREE, THINGS, quads_of
 
 # Colours are BGR.
 SKINS = [(165, 190, 232), (140, 172, 220), (112, 150, 200), (84, 120, 170), (62, 88, 130)]
@@ -15,6 +17,7 @@ SHIRTS = [
     *[(120, 70, 110), (200, 170, 135), (66, 62, 60), (50, 105, 205), (135, 130, 45)],
 ]
 TROUSERS = [(108, 70, 46), (46, 42, 42), (135, 98, 70), (92, 90, 90), (95, 125, 148), (62, 44, 34)]
+MASKS = [(235, 205, 150), (238, 238, 238), (34, 32, 32), (205, 215, 150)]
 SHOES = [(30, 30, 32), (36, 54, 84), (215, 215, 215)]
 
 # A ring is: height along its bone, half its depth, half its width, and how far forwards it sits.
@@ -40,6 +43,10 @@ SKULL = [
 ]
 HAIRLINES_DEG = [181, 150, 118, 100, 80, 62, 0, 0, 0]  # For each band, from straight ahead.
 NOSE = [(0.082, 0.003, 0.008, 0.098), (0.09, 0.02, 0.017, 0.1), (0.135, 0.004, 0.006, 0.097)]
+MASK = [
+    *[(0.004, 0.012, 0.012, 0.055), (0.018, 0.052, 0.046, 0.046), (0.05, 0.086, 0.066, 0.028)],
+    *[(0.088, 0.11, 0.075, 0.014), (0.114, 0.108, 0.079, 0.006)],
+]
 UPPER_ARM = [
     (-0.315, 0.001),
     (-0.29, 0.04),
@@ -86,6 +93,7 @@ BROW, MOUTH = (0.013, 0.054, 0.146, 0.154), (0, 0.025, 0.058, 0.068)
 
 class Figure:
     def __init__(self, random: np.random.Generator) -> None:
+        self._grip = np.full(POSE_SIZE, FREE)
         self.scale = random.uniform(0.92, 1.05)  # Of someone 1.75 m tall.
         self._random = random
         self._girth = random.uniform(0.94, 1.14)
@@ -96,6 +104,26 @@ class Figure:
         )
         self._head(skin, hair)
         self._body(skin, shirt, trousers, shoes)
+        self._assemble()
+
+    def take(self, name: str) -> None:
+        """Wear a mask, or carry one of `THINGS`, from start to end."""
+        if name == "mask":
+            front = _tube(Bone.HEAD, MASK, 18).reshape(-1, 18, 4, 5)[:, np.r_[:4, 14:18]]
+            cloth = self._cloth(self._random.choice(MASKS), len(front), 8)
+            self._add(front.reshape(-1, 4, 5), cloth, raised_m=0.05)
+        elif thing := THINGS.get(name):
+            quads = thing.quads()
+            self._add(quads, self._cloth(self._random.choice(thing.colours), len(quads), 1))
+            self._grip = angles(self._grip, **thing.grip)
+        else:
+            raise UserError(f"Nobody has a {name!r}: choose from mask, {', '.join(THINGS)}")
+        self._assemble()
+
+    def skeleton(self, pose: Floats) -> Skeleton:
+        return skeleton(np.where(np.isnan(self._grip), pose, self._grip), self.scale)
+
+    def _assemble(self) -> None:
         corners, self.colours, self.raised_m = map(np.concatenate, zip(*self._parts, strict=True))
         self._corners = corners.reshape(-1, 5)
         self._by_bone = [
@@ -172,10 +200,7 @@ def _tube(bones: int | Sequence[int], rings: Sequence[Ring], sides: int) -> Floa
     z, depth, width, ahead = np.array(rings).T[..., None]
     turn = np.linspace(0, 2 * np.pi, sides + 1)
     columns = ahead + depth * np.cos(turn), width * np.sin(turn), z, 1, np.reshape(bones, (-1, 1))
-    grid = np.stack(np.broadcast_arrays(*columns), -1)
-    return np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], 2).reshape(
-        -1, 4, 5
-    )
+    return quads_of(np.stack(np.broadcast_arrays(*columns), -1))
 
 
 def _on_face(inner_m: float, outer_m: float, bottom_m: float, top_m: float) -> Floats:

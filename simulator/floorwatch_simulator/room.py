@@ -40,6 +40,7 @@ class Light:
 class Backdrop:
     picture: Picture
     furniture_m: Floats  # How far ahead the furniture is at each pixel; infinite where none is.
+    wall_m: Floats  # How far along its wall each pixel is, and how high; the floor is at 0.
 
 
 class Room:
@@ -57,7 +58,7 @@ class Room:
     def backdrop(self, camera: Camera, furniture: Sequence[Furniture], walls_m: Floats) -> Backdrop:
         """`walls_m` is the room's least x and y, then its greatest."""
         rays = camera.rays() + np.float32(1e-9)
-        picture = self._shell(camera, rays, furniture, walls_m)
+        picture, wall_m = self._shell(camera, rays, furniture, walls_m)
         depths_m = np.full(rays.shape[1:], np.inf, np.float32)
         for piece in furniture:
             for block, corners_m in zip(piece.blocks, piece.corners_m, strict=True):
@@ -68,11 +69,11 @@ class Room:
                     picture[window], depths_m[window], rays[:, *window], camera, piece, block
                 )
         lit = (picture * self.light.tint).clip(0, 255).astype(np.uint8)
-        return Backdrop(cv2.GaussianBlur(lit, (3, 3), 0.55), depths_m)
+        return Backdrop(cv2.GaussianBlur(lit, (3, 3), 0.55), depths_m, wall_m)
 
     def _shell(
         self, camera: Camera, rays: Floats, furniture: Sequence[Furniture], walls_m: Floats
-    ) -> Floats:
+    ) -> tuple[Floats, Floats]:
         eye = np.array(camera.at, np.float32)[:, None, None]
         low, high = (
             np.array([*corner, z], np.float32)[:, None, None]
@@ -84,10 +85,10 @@ class Room:
         on_floor, on_side = exits[2] == reach, exits[0] == reach
         picture = np.empty((*reach.shape, 3), np.float32)
         picture[on_floor] = self._floor_at(x[on_floor], y[on_floor], furniture)
-        along_m = np.where(on_side, y, x)[~on_floor]
+        along_m = np.where(on_side, y, x)
         shade = np.where(on_side, 0.88, 1)[~on_floor, None]
-        picture[~on_floor] = self._wall_at(along_m, z[~on_floor]) * shade
-        return picture
+        picture[~on_floor] = self._wall_at(along_m[~on_floor], z[~on_floor]) * shade
+        return picture, np.array([along_m, z])
 
     def _floor_at(self, x: Floats, y: Floats, furniture: Sequence[Furniture]) -> Floats:
         across, along = x / self._tile_m[0], y / self._tile_m[1]

@@ -1,5 +1,6 @@
 """A site with cameras, furniture and scripted people."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from math import ceil
 from pathlib import Path
@@ -25,6 +26,7 @@ class Scene:
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
+        self.riding = False  # On a bus: the cameras shake, and scenery passes the windows.
         self.cameras: list[Camera] = []
         self.furnishings: list[Furniture] = []
         self.people: list[Person] = []
@@ -56,12 +58,15 @@ class Scene:
         posture: str | None = None,
         on: Furniture | None = None,
         enters_s: float = 0,
+        has: Iterable[str] = (),
     ) -> Person:
         """They start "standing", "sitting" or "lying"; by default, sitting if `on` is given."""
         person_id = len(self.people) + 1
         random = np.random.default_rng([self.seed, person_id])
         pose = first_pose(posture or ("sitting" if on else "standing"), at, facing_deg, on, random)
         self.people.append(Person(person_id, pose, enters_s, random))
+        for name in has:
+            self.people[-1].figure.take(name)
         return self.people[-1]
 
     @property
@@ -120,11 +125,12 @@ class Scene:
 
     def _view(self, camera: Camera) -> View:
         """Made again if the scene has grown, since the walls stand round all of it."""
-        contents = [len(self.cameras), len(self.furnishings)]
+        contents = [len(self.cameras), len(self.furnishings), self.riding]
         contents += [len(person.timeline.moves) for person in self.people]
         if camera not in self._views or self._views[camera][0] != contents:
             backdrop = self._room.backdrop(camera, self.furnishings, self._walls_m(camera))
-            self._views[camera] = contents, View(camera, backdrop, self._room.light, self.seed)
+            view = View(camera, backdrop, self._room.light, self.seed, self.riding)
+            self._views[camera] = contents, view
         return self._views[camera][1]
 
     def _walls_m(self, camera: Camera) -> Floats:

@@ -12,8 +12,8 @@ from floorwatch_simulator.camera import Camera
 from floorwatch_simulator.furniture import Furniture
 from floorwatch_simulator.person import Person
 from floorwatch_simulator.poses import Pose, Posture
+from floorwatch_simulator.ride import Ride
 from floorwatch_simulator.room import Backdrop, Light
-from floorwatch_simulator.skeleton import skeleton
 from floorwatch_simulator.sprite import Sprite, draw
 
 NOISE_LEVELS = 2.0  # The standard deviation, out of 255.
@@ -44,17 +44,22 @@ class Sighting:
 
 
 class View:
-    def __init__(self, camera: Camera, backdrop: Backdrop, light: Light, seed: int) -> None:
+    def __init__(
+        self, camera: Camera, backdrop: Backdrop, light: Light, seed: int, riding: bool
+    ) -> None:
         self._camera, self._backdrop, self._light = camera, backdrop, light
         self._bare_floor = np.isinf(backdrop.furniture_m).astype(np.uint8)
         random = np.random.default_rng([seed, crc32(camera.name.encode())])
         noise = NOISE_LEVELS * random.standard_normal(2 * backdrop.furniture_m.size, np.float32)
         self._noise = np.repeat((noise + 128.5).astype(np.uint8), 3)
+        self._ride = Ride(backdrop, random) if riding else None
         self._drawn: dict[int, tuple[bytes, Sprite | None]] = {}
 
     def picture(self, people: Sequence[Person], time_s: float) -> Picture:
         sprites = [seen.sprite for seen in self._sightings(people, time_s)]
         picture, depths_m = self._backdrop.picture.copy(), self._backdrop.furniture_m.copy()
+        if self._ride:
+            self._ride.fill_windows(picture, time_s)
         for sprite in sprites:
             _dim(
                 picture[sprite.shadow_window],
@@ -66,6 +71,8 @@ class View:
             patch = picture[sprite.window]
             _dim(patch, colours[..., 3])
             patch[:] = cv2.add(patch, cv2.cvtColor(colours, cv2.COLOR_BGRA2BGR))
+        if self._ride:
+            picture = self._ride.shaken(picture, time_s)
         start = 3 * (crc32(f"{time_s:.4f}".encode()) % depths_m.size)
         noise = self._noise[start : start + picture.size].reshape(picture.shape)
         return cv2.addWeighted(picture, 1, noise, 1, -128, dst=picture)
@@ -89,7 +96,7 @@ class View:
         left, top = left + columns.start, top + rows.start
         box = np.array([left, top, left + width, top + height]) / np.tile(self._camera.size_wh, 2)
         whole = int(np.count_nonzero(seen.sprite.colours[..., 3] > HALF_COVERED))
-        joints_m = skeleton(seen.pose.values, seen.person.figure.scale).joints_m
+        joints_m = seen.person.figure.skeleton(seen.pose.values).joints_m
         return Truth(
             person_id=seen.person.id,
             xyxy=seen.sprite.xyxy,
@@ -117,7 +124,7 @@ class View:
     def _sprite(self, person: Person, pose: Pose) -> Sprite | None:
         key = pose.values.tobytes()
         if person.id not in self._drawn or self._drawn[person.id][0] != key:
-            bones = skeleton(pose.values, person.figure.scale)
+            bones = person.figure.skeleton(pose.values)
             self._drawn[person.id] = key, draw(person.figure, bones, self._camera, self._light)
         return self._drawn[person.id][1]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from floorwatch_common.geometry import Floats, Picture
 from floorwatch_detector.crop import Crop, inside
+from floorwatch_detector.linear import sigmoid
 from floorwatch_detector.networks.dino import GRID, SIDE_PX
 from floorwatch_detector.runtime import Network
 
@@ -45,7 +46,7 @@ class Postures:
         inside(people, own)[:] = kept
         body = body_at(people, own)
         logits = describe(tokens, body) @ self._heads["posture"] + self._heads["posture_bias"]
-        scores = dict(zip(POSTURES, _sigmoid(logits).tolist(), strict=True))
+        scores = dict(zip(POSTURES, sigmoid(logits).tolist(), strict=True))
         if not body.any():
             return Glance(None, scores | {"person": 0.0})
         found = crop.to_picture(bounds(body) / CELLS)
@@ -62,7 +63,7 @@ def chest_of(xyxy: Floats) -> Floats:
 def outline(tokens: Floats, heads: Mapping[str, Floats]) -> Floats:
     """How likely each cell of the crop is to show a person."""
     hidden = np.maximum(tokens[1:] @ heads["hidden"] + heads["hidden_bias"], 0)
-    cells = _sigmoid(hidden @ heads["outline"] + heads["outline_bias"])
+    cells = sigmoid(hidden @ heads["outline"] + heads["outline_bias"])
     by_patch = cells.reshape(GRID, GRID, CELLS_A_PATCH, CELLS_A_PATCH)
     return by_patch.swapaxes(1, 2).reshape(CELLS, CELLS)
 
@@ -95,7 +96,3 @@ def describe(tokens: Floats, body: Floats) -> Floats:
     shape = [(yy - xx) / (xx + yy), abs(2 * xy) / (xx + yy), body.mean() ** 0.5, body.max()]
     pooled = [part.ravel() @ tokens[1:] / part.sum() for part in (weights, upper)]
     return np.concatenate([tokens[0], *pooled, shape], dtype=np.float32)
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
