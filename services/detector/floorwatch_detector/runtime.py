@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # It reports usage on import otherwise.
 
-import openvino
+import openvino as openvino
 
 # OpenVINO fills a table of types on first use, and deadlocks if two threads get there at once.
 _ = openvino.Tensor(openvino.Type.u8, [1]).data
+
+Infer = Callable[..., list[NDArray[Any]]]  # A network, wherever it runs.
 
 
 class Network:

@@ -8,7 +8,7 @@ import numpy as np
 
 from floorwatch_common.geometry import Picture
 from floorwatch_detector.detections import Detections, Kind
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer
 
 if TYPE_CHECKING:  # It imports onnx, which is slow and only needed for building.
     from floorwatch_detector.networks.graph import Array, Graph
@@ -29,7 +29,7 @@ MIN_SCORE = 0.1
 
 
 class Detr:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Infer) -> None:
         self._network = network
 
     def detect(self, picture: Picture) -> Detections:
