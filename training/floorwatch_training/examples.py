@@ -54,7 +54,7 @@ def crops(examples: Iterable[Example], dino: Network, random: Generator) -> Any:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for example in examples:
             square, cells, xyxy = _framed(example, random)
-            tokens = pool.submit(dino, _degraded(square, random)[None])
+            tokens = pool.submit(dino, degraded(square, random)[None])
             labels = [example.labels.get(name, np.nan) for name in POSTURES]
             rows.append((tokens, cells, xyxy, labels, example.room))
     return np.array([(tokens.result()[0][0], *rest) for tokens, *rest in rows], CROP)
@@ -85,7 +85,7 @@ def _framed(example: Example, random: Generator) -> tuple[Picture, Floats, Float
     return square, cells.astype(np.float32), xyxy * CELLS
 
 
-def _degraded(square: Picture, random: Generator) -> Picture:
+def degraded(square: Picture, random: Generator) -> Picture:
     outside = (square == OUTSIDE).all(axis=2)
     x = square.astype(np.float32) * np.exp(random.normal(0, 0.2) + random.normal(0, 0.06, 3))
     if random.random() < 0.15:

@@ -15,11 +15,11 @@ CROPS_A_PHOTO = 24
 
 
 def backgrounds(folder: Path) -> list[Picture]:
-    return [photo for photo, people, _ in _labelled(folder) if not len(people)]
+    return [photo for photo, people, _ in labelled(folder) if not len(people)]
 
 
 def examples(folder: Path, random: Generator) -> Iterator[Example]:
-    for photo, people, things in _labelled(folder):
+    for photo, people, things in labelled(folder):
         known = np.zeros(photo.shape[:2], np.float32)
         for xyxy in people:
             inside(known, xyxy)[:] = np.nan
@@ -38,7 +38,7 @@ def examples(folder: Path, random: Generator) -> Iterator[Example]:
             yield Example(photo, known, xyxy, NOBODY)
 
 
-def _labelled(folder: Path) -> Iterator[tuple[Picture, Floats, Floats]]:
+def labelled(folder: Path) -> Iterator[tuple[Picture, Floats, Floats]]:
     for path in sorted(folder.glob("*.jpg")):
         photo = np.asarray(cv2.imread(str(path)))
         rows = np.array(path.with_suffix(".txt").read_text().split(), float).reshape(-1, 5)
