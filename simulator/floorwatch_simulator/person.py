@@ -11,6 +11,7 @@ from floorwatch_common.errors import UserError
 from floorwatch_common.geometry import Floats
 from floorwatch_simulator import choreography as steps
 from floorwatch_simulator import poses, rhythms
+from floorwatch_simulator.acts import Act
 from floorwatch_simulator.figure import Figure
 from floorwatch_simulator.furniture import BEDS, SEATS, Furniture, towards
 from floorwatch_simulator.poses import Pose
@@ -215,6 +216,10 @@ class Person:
 
     def waves(self, for_s: float) -> Self:
         return self._gestures("waves", for_s, poses.WAVING, self._wobble(rhythms.WAVE, (1.5, 2.2)))
+
+    def performs(self, act: Act, for_s: float) -> Self:
+        rhythm = act.rhythm(self._pose["heading"], self._random)
+        return self._gestures(act.name, for_s, act.shape, rhythm)
 
     def leans_forward(self, for_s: float) -> Self:
         """Seated and awake, with the elbows on the knees."""
