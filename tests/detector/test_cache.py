@@ -9,7 +9,7 @@ import pytest
 from floorwatch_detector import cache
 from tests.cli.commands import floorwatch
 
-NAMES = (cache.DETR_FILE, cache.DINO_FILE, cache.POSE_FILE)
+NAMES = (cache.DETR_FILE, cache.DINO_FILE, cache.POSE_FILE, cache.FACE_FILE)
 
 
 class WrongWeights(BaseHTTPRequestHandler):

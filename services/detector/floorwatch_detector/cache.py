@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,6 +24,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 DETR_FILE = "detr-r50-1.onnx"
 DINO_FILE = "dinov2-small-1.onnx"
 POSE_FILE = "blazepose-full-1.tflite"
+FACE_FILE = "blazeface-full-1.tflite"
 
 MEDIAPIPE = "mediapipe==0.10.21"
 MEDIAPIPE_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
@@ -70,7 +72,8 @@ def fetch(folder: Path | None = None) -> Path:
     makers: dict[str, Callable[[Path], bytes]] = {
         DETR_FILE: lambda downloads: _converted("detr", DETR.download(downloads)),
         DINO_FILE: lambda downloads: _converted("dino", DINO.download(downloads)),
-        POSE_FILE: _blazepose,
+        POSE_FILE: partial(_from_mediapipe, "pose_landmark/pose_landmark_full"),
+        FACE_FILE: partial(_from_mediapipe, "face_detection/face_detection_full_range_sparse"),
     }
     if all((folder / name).exists() for name in makers):
         return folder
@@ -121,7 +124,7 @@ def _converted(name: str, checkpoint: Path) -> bytes:
     return bytes(graph.model(outputs).SerializeToString())
 
 
-def _blazepose(downloads: Path) -> bytes:
+def _from_mediapipe(name: str, downloads: Path) -> bytes:
     """Google ships it inside a wheel, which pip fetches from the user's own index."""
     wanted = "--platform manylinux_2_28_x86_64 --python-version 3.11 --only-binary :all: --no-deps"
     command = [sys.executable, "-m", "pip", "download", MEDIAPIPE, *wanted.split()]
@@ -129,7 +132,7 @@ def _blazepose(downloads: Path) -> bytes:
     if pip.returncode:
         raise _unreachable(f"{MEDIAPIPE} with pip", pip.stderr.strip().rpartition("\n")[2])
     with zipfile.ZipFile(_checked(next(downloads.glob("*.whl")), MEDIAPIPE_SHA256)) as wheel:
-        return wheel.read("mediapipe/modules/pose_landmark/pose_landmark_full.tflite")
+        return wheel.read(f"mediapipe/modules/{name}.tflite")
 
 
 def _checked(path: Path, sha256: str) -> Path:
