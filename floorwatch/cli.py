@@ -12,6 +12,7 @@ import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
+from floorwatch.commands import export_triton
 from floorwatch.commands.options import (
     DEFAULT_PORT,
     DetectorFile,
@@ -25,11 +26,13 @@ from floorwatch.commands.options import (
 )
 from floorwatch.cores import keep_libraries_to_one_thread
 from floorwatch.folders import data_dir
+from floorwatch_common import logs
 from floorwatch_common.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch runs.")
 app.add_typer(models, name="models")
+models.add_typer(export_triton.app)
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
 
@@ -40,10 +43,10 @@ def main() -> None:
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be any bytes.
-    logging.basicConfig(format="%(asctime)s  %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("floorwatch_ingest").setLevel(logging.INFO)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Or it prints two lines for each retry.
     try:
+        logs.start()
         app(prog_name="floorwatch")
     except UserError as error:
         terminal.complain(error)

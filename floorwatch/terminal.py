@@ -1,6 +1,7 @@
 """What is printed. Results go to standard output; progress and problems to standard error."""
 
 import json
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from floorwatch.jobs import Outcome
+from floorwatch_common import logs
 
 IncidentJson = Mapping[str, Any]
 
@@ -35,7 +37,11 @@ def say(line: str | Text) -> None:
 
 
 def complain(problem: object) -> None:
-    err.print(f"floorwatch: {' '.join(str(problem).splitlines())}")
+    line = " ".join(str(problem).splitlines())
+    if logs.as_json():
+        logging.getLogger("floorwatch").error("%s", line)
+    else:
+        err.print(f"floorwatch: {line}")
 
 
 @contextmanager

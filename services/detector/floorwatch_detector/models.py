@@ -9,11 +9,11 @@ import numpy as np
 
 from floorwatch_common import site
 from floorwatch_common.geometry import Floats
-from floorwatch_detector import cache
+from floorwatch_detector import cache, inference
 from floorwatch_detector.detections import Teacher
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer
 
 
 class Models:
@@ -33,7 +33,7 @@ class Models:
         self.postures = Postures(self.dino, heads)
 
     @cached_property
-    def pose(self) -> Network:
+    def pose(self) -> Infer:
         return self._load(cache.POSE_FILE)
 
     def _teacher(self, own: site.OwnDetector | None) -> Teacher:
@@ -43,6 +43,5 @@ class Models:
 
         return OwnDetector(own.path, own.layout, own.person_class)
 
-    def _load(self, name: str) -> Network:
-        with cache.compiled(name) as compiled_dir:
-            return Network(self._folder / name, self._threads, self._streams, compiled_dir)
+    def _load(self, name: str) -> Infer:
+        return inference.load(self._folder, name, self._threads, self._streams)

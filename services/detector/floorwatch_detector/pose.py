@@ -7,7 +7,7 @@ import numpy as np
 
 from floorwatch_common.geometry import Floats, Picture, size_wh
 from floorwatch_detector.crop import Crop
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer
 
 SIDE_PX = 256
 CROP_SCALE = 1.4
@@ -16,7 +16,7 @@ MIN_PRESENCE = 0.5
 SAME_POSE_APART = 0.08  # Mean distance between joints, in body lengths.
 
 
-def estimate(network: Network, picture: Picture, xyxy: Floats) -> Floats | None:
+def estimate(network: Infer, picture: Picture, xyxy: Floats) -> Floats | None:
     """x, y in pixels and visibility of each COCO joint; None when no body is made out."""
     crop = Crop.around(xyxy, CROP_SCALE)
     square = cv2.cvtColor(crop.of(picture, SIDE_PX), cv2.COLOR_BGR2RGB).astype(np.float32) / 255
@@ -40,7 +40,7 @@ def distinct(poses: Sequence[Floats]) -> list[int]:
     return sorted(kept)
 
 
-def _turned(network: Network, square: Floats, turns: int) -> tuple[float, Floats]:
+def _turned(network: Infer, square: Floats, turns: int) -> tuple[float, Floats]:
     landmarks, presence, *_ = network(np.ascontiguousarray(np.rot90(square, turns))[None])
     joints = landmarks.reshape(-1, 5)[COCO_JOINTS]
     x, y = joints[:, 0] / SIDE_PX, joints[:, 1] / SIDE_PX

@@ -10,7 +10,7 @@ from floorwatch_common.geometry import Floats, Picture
 from floorwatch_detector.crop import Crop, inside
 from floorwatch_detector.linear import sigmoid
 from floorwatch_detector.networks.dino import GRID, SIDE_PX
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer
 
 POSTURES = ("person", "standing", "sitting", "lying", "slumped", "clutching")
 CROP_SCALE = 1.45  # Room for the body to have moved or stretched out since its box was known.
@@ -27,7 +27,7 @@ class Glance:
 
 
 class Postures:
-    def __init__(self, dino: Network, heads: Mapping[str, Floats]) -> None:
+    def __init__(self, dino: Infer, heads: Mapping[str, Floats]) -> None:
         self._dino = dino
         self._heads = {name: heads[name].astype(np.float32) for name in heads}
 
