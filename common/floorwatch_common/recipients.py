@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from floorwatch_common.incident_types import SeverityName, TypeName
 from floorwatch_common.settings import VARIABLE, Seconds, Secret, Settings, Text
 
 if TYPE_CHECKING:
@@ -33,9 +34,9 @@ class Recipient(Settings):
     """The key that signs a webhook: whsec_ and then base64."""
     proxy: Secret | None = Field(default=None, repr=False)
     """An HTTP proxy, as http://host:port. Those in the environment are never used."""
-    min_severity: Literal["notice", "warning", "critical"] = "warning"
+    min_severity: SeverityName = "warning"
     """The lowest grade to be told of."""
-    types: list[Literal["fall", "collapse", "person_down", "distress"]] = Field(default=[])
+    types: list[TypeName] = Field(default=[])
     """The types to be told of. Leave it out for all."""
     areas: list[Text] = Field(default=[])
     """Each a camera's area, id or place, or a zone's name. Leave it out for the whole site."""
@@ -79,16 +80,16 @@ def check_recipients(site: "Site") -> None:
     for recipient in site.recipients:
         whose = f"recipient {recipient.name!r} has the"
         for area in recipient.areas:
-            _require(area_key(area), areas, f"{whose} area {area!r}, which no camera or zone has")
+            require(area_key(area), areas, f"{whose} area {area!r}, which no camera or zone has")
         if schedule := recipient.schedule:
             missing = f"{whose} schedule {schedule!r}, which is not among the schedules"
-            _require(schedule, [each.name for each in site.schedules], missing)
+            require(schedule, [each.name for each in site.schedules], missing)
     if names := [recipient.name for recipient in site.recipients]:
         for name in site.alarms.chain:
-            _require(name, names, f"the chain has {name!r}, who is not among the recipients")
+            require(name, names, f"the chain has {name!r}, who is not among the recipients")
 
 
-def _require(name: str, known: Collection[str], complaint: str) -> None:
+def require(name: str, known: Collection[str], complaint: str) -> None:
     if name not in known:
         nearest = get_close_matches(name, known, n=1)
         raise ValueError(f"{complaint}; did you mean {nearest[0]!r}?" if nearest else complaint)

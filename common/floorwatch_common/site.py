@@ -23,6 +23,7 @@ from floorwatch_common.addresses import (
     split_credentials,
     with_credentials,
 )
+from floorwatch_common.behaviours import Behaviours, Profile, check_behaviours
 from floorwatch_common.calibration import Calibration
 from floorwatch_common.errors import UserError
 from floorwatch_common.floors import Floor
@@ -65,6 +66,10 @@ class Camera(Settings):
     """In a file, best given as ${VARIABLE}. Anything else is taken as typed, and is never shown."""
     zones: list[Zone] = []
     """Beds, seats, dangerous places and named areas in the picture."""
+    profile: Profile | None = None
+    """The usual behaviours of this kind of place. Leave it out for the site's."""
+    behaviours: Behaviours = Field(default_factory=Behaviours)
+    """Switches for this camera. Each takes the place of the site's for that type."""
     masks: list[Mask] = []
     """Parts of the picture that nobody is shown."""
     area: str = ""
@@ -191,6 +196,10 @@ class Site(Settings):
     """What staff call the site."""
     cameras: list[Camera] = []
     """The cameras to watch."""
+    profile: Profile | None = None
+    """The usual behaviours of this kind of place. With none: the health incidents and fights."""
+    behaviours: Behaviours = Field(default_factory=Behaviours)
+    """Switches for each type of incident, which overrule the profile."""
     floors: list[Floor] = []
     """The floors that calibrated cameras see."""
     match_clothes: bool = True
@@ -265,6 +274,11 @@ class Site(Settings):
     @model_validator(mode="after")
     def _recipients_fit(self) -> Self:
         check_recipients(self)
+        return self
+
+    @model_validator(mode="after")
+    def _behaviours_fit(self) -> Self:
+        check_behaviours(self)
         return self
 
     def local_time(self, time_s: float) -> datetime:

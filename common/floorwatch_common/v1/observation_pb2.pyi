@@ -17,6 +17,7 @@ class LookKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     LOOK_KIND_TURNED: _ClassVar[LookKind]
     LOOK_KIND_HANDS: _ClassVar[LookKind]
     LOOK_KIND_POSE: _ClassVar[LookKind]
+    LOOK_KIND_THINGS: _ClassVar[LookKind]
 
 class Urgency(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -32,6 +33,7 @@ LOOK_KIND_DETECT: LookKind
 LOOK_KIND_TURNED: LookKind
 LOOK_KIND_HANDS: LookKind
 LOOK_KIND_POSE: LookKind
+LOOK_KIND_THINGS: LookKind
 URGENCY_UNSPECIFIED: Urgency
 URGENCY_SUSPECTED_FALL: Urgency
 URGENCY_DOWN: Urgency
@@ -40,30 +42,34 @@ URGENCY_ROUTINE: Urgency
 URGENCY_SWEEP: Urgency
 
 class Look(_message.Message):
-    __slots__ = ("track_id", "kind", "urgency", "length")
+    __slots__ = ("track_id", "kind", "urgency", "length", "xyxy")
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     URGENCY_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
     track_id: int
     kind: LookKind
     urgency: Urgency
     length: float
-    def __init__(self, track_id: _Optional[int] = ..., kind: _Optional[_Union[LookKind, str]] = ..., urgency: _Optional[_Union[Urgency, str]] = ..., length: _Optional[float] = ...) -> None: ...
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, track_id: _Optional[int] = ..., kind: _Optional[_Union[LookKind, str]] = ..., urgency: _Optional[_Union[Urgency, str]] = ..., length: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Attention(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks")
+    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks", "wants_things")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     LOOKS_FIELD_NUMBER: _ClassVar[int]
+    WANTS_THINGS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     looks: _containers.RepeatedCompositeFieldContainer[Look]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ...) -> None: ...
+    wants_things: bool
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., wants_things: _Optional[bool] = ...) -> None: ...
 
 class Detected(_message.Message):
     __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy", "outfits")
@@ -139,8 +145,20 @@ class Furniture(_message.Message):
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, kind: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class Thing(_message.Message):
+    __slots__ = ("name", "xyxy", "score", "trained")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    score: float
+    trained: bool
+    def __init__(self, name: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., trained: _Optional[bool] = ...) -> None: ...
+
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "things")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -153,6 +171,7 @@ class Observation(_message.Message):
     HANDS_FIELD_NUMBER: _ClassVar[int]
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
     VITALS_FIELD_NUMBER: _ClassVar[int]
+    THINGS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -165,4 +184,5 @@ class Observation(_message.Message):
     hands: _containers.RepeatedCompositeFieldContainer[Hands]
     darkness: float
     vitals: _health_pb2.Vitals
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ...) -> None: ...
+    things: _containers.RepeatedCompositeFieldContainer[Thing]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ...) -> None: ...

@@ -45,18 +45,18 @@ class Fusion(Service):
             if message.version > self._site_version:
                 self._site_version = message.version
                 self._arrange(Site.from_document(message))
-        elif name := self._area_names.get(message.camera_id):
-            return self._fused(name, message)
-        else:
-            return [self._alone.people(message)]
-        return []
+            return []
+        name = self._area_names.get(message.camera_id)
+        people = self._fused(name, message) if name else self._alone.people(message)
+        people.conduct.extend(message.conduct)
+        return [people]
 
-    def _fused(self, name: AreaName, tracks: Tracks) -> list[People]:
+    def _fused(self, name: AreaName, tracks: Tracks) -> People:
         people = self._areas[name].people(tracks)
         if self._state and tracks.time_s - self._kept_s.get(name, -inf) >= KEEP_EVERY_S:
             self._kept_s[name] = tracks.time_s
             self._state.put(_key(name), kept(self._areas[name], self._next_number), REMEMBER_S)
-        return [people]
+        return people
 
     def _number(self) -> int:
         self._next_number += 1

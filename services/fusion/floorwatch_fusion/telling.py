@@ -56,8 +56,8 @@ class Telling:
 
         def claim(view: Witness) -> tuple[bool, bool, bool, float]:
             zones = self.cameras[view.camera_id].zones
-            kinds = {zone.kind for zone in zones if zone.is_under(view.xyxy, view.down)}
-            return "dangerous" in kinds, view is figure.lead, bool(kinds), view.quality
+            perils = [zone.is_perilous for zone in zones if zone.is_under(view.xyxy, view.down)]
+            return any(perils), view is figure.lead, bool(perils), view.quality
 
         speaking = [v for v in figure.views.values() if (v.down if figure.down else v.evidence)]
         return max(speaking, key=claim, default=figure.lead)
