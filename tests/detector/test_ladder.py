@@ -8,7 +8,7 @@ from prometheus_client import REGISTRY
 from floorwatch_common.geometry import boxes, centre_xy
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look
-from floorwatch_detector import service
+from floorwatch_detector import triage
 from tests.detector.rig import CAMERA, Rig, light, noise, overlap, searches
 
 
@@ -142,9 +142,9 @@ def test_overload_puts_off_looks_but_never_at_a_suspected_fall_and_starves_nobod
     def served(lag_s):
         return [posture.track_id for posture in rig.step(lag_s=lag_s).postures]
 
-    before, lag_s = shed("down"), service.PATIENCE_S[seen.URGENCY_DOWN] + 0.1
+    before, lag_s = shed("down"), triage.PATIENCE_S[seen.URGENCY_DOWN] + 0.1
     assert served(lag_s=0) == [2, 1]
     assert served(lag_s) == [2]
     assert shed("down") == before + 1
     assert "cam: overloaded" in caplog.text
-    assert served(lag_s + service.STARVED_S) == [2, 1]
+    assert served(lag_s + triage.STARVED_S) == [2, 1]

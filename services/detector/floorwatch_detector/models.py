@@ -14,6 +14,7 @@ from floorwatch_detector.detections import Teacher
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
 from floorwatch_detector.runtime import Infer
+from floorwatch_detector.turns import Turns
 
 
 class Models:
@@ -23,6 +24,7 @@ class Models:
         self, folder: Path, own: site.OwnDetector | None = None, threads: int = 1, streams: int = 1
     ) -> None:
         self._folder, self._threads, self._streams = folder, threads, streams
+        self.turns = Turns(inference.at_once(streams))
         with ThreadPoolExecutor(1) as beside:
             dino = beside.submit(self._load, cache.DINO_FILE)
             self.teacher = self._teacher(own)

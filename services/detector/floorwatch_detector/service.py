@@ -1,12 +1,10 @@
 """Climbs the cost ladder for one camera, only as far as the picture demands."""
 
-import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import cv2
 import numpy as np
-from prometheus_client import Counter, Gauge
 
 from floorwatch_common.decoder import Decoded, Decoder
 from floorwatch_common.geometry import Floats, Picture, boxes
@@ -18,6 +16,7 @@ from floorwatch_detector.displacement import Flow, flow
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
 from floorwatch_detector.step import QUARTER_TURNS, Step
+from floorwatch_detector.triage import Job, Triage
 from floorwatch_detector.unexplained import Unexplained
 
 STEP_S = 1 / 8
@@ -25,22 +24,6 @@ MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
 DIM_LEVEL, MAX_GAIN = 70, 4  # Darker pictures are brightened towards this mean.
-
-# The lag, in seconds behind the camera, past which each kind of look is put off.
-PATIENCE_S = {
-    seen.URGENCY_SUSPECTED_FALL: np.inf,
-    seen.URGENCY_DOWN: 1.5,
-    seen.URGENCY_NEW_MOTION: 1.0,
-    seen.URGENCY_ROUTINE: 0.6,
-    seen.URGENCY_SWEEP: 0.4,
-}
-STARVED_S = 5  # However great the lag, each kind gets a look this often.
-
-LAG = Gauge("floorwatch_detector_lag_seconds", "How far analysis trails the camera.", ["camera"])
-SHED = Counter("floorwatch_looks_shed_total", "Looks put off by overload.", ["camera", "urgency"])
-log = logging.getLogger(__name__)
-
-Job = tuple[seen.Urgency, Callable[[], object]]
 
 
 class Detector(Service):
@@ -55,8 +38,8 @@ class Detector(Service):
         self._gain, self._delay_s = 1.0, 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
-        self._now_s = self._last_s = self._due_s = self._sweep_s = self._warned_s = -np.inf
-        self._served_s = dict.fromkeys(PATIENCE_S, -np.inf)
+        self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
+        self._triage = Triage(camera_id, models.turns)
 
     def tick(self, now_s: float) -> tuple[()]:
         self._now_s = now_s
@@ -86,7 +69,8 @@ class Detector(Service):
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
         self._displace(step, grey, change)
-        self._serve(time_s, [*self._looks(step), *self._searches(step, change.mask)])
+        jobs = [*self._looks(step), *self._searches(step, change.mask)]
+        self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
         self._grey, self._last_s = grey, time_s
         return step.finished()
 
@@ -157,25 +141,6 @@ class Detector(Service):
             self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
         if self._sweep_turns:
             yield seen.URGENCY_SWEEP, lambda: step.sweep(self._sweep_turns.pop(0))
-
-    def _serve(self, time_s: float, jobs: list[Job]) -> None:
-        """Most urgent first. A look that is shed is asked for again at the next step."""
-        lag_s = max(self._now_s - time_s - self._delay_s, 0)
-        LAG.labels(self._camera_id).set(lag_s)
-        starved = {key for key, at_s in self._served_s.items() if self._now_s - at_s > STARVED_S}
-        for urgency, job in sorted(jobs, key=lambda job: job[0]):
-            if lag_s <= PATIENCE_S[urgency] or urgency in starved:
-                self._served_s[urgency] = self._now_s
-                job()
-            else:
-                self._shed(urgency, lag_s)
-
-    def _shed(self, urgency: seen.Urgency, lag_s: float) -> None:
-        name = seen.Urgency.Name(urgency).removeprefix("URGENCY_").lower()
-        SHED.labels(self._camera_id, name).inc()
-        if urgency <= seen.URGENCY_NEW_MOTION and self._now_s - self._warned_s > 60:
-            self._warned_s = self._now_s
-            log.warning("%s: overloaded, %.1f s behind; putting off looks", self._camera_id, lag_s)
 
 
 def _kept_in(xyxy: Floats, scale: Floats) -> Floats:

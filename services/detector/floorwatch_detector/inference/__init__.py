@@ -13,6 +13,7 @@ from floorwatch_detector.networks.served import SERVED
 from floorwatch_detector.runtime import Infer, Network
 
 VARIABLE = "FLOORWATCH_INFERENCE_URL"
+MAX_IN_FLIGHT = 64
 
 _failovers: dict[str, Failover] = {}
 _opening = threading.Lock()
@@ -27,6 +28,11 @@ def load(folder: Path, name: str, threads: int = 1, streams: int = 1) -> Infer:
         if url not in _failovers:
             _failovers[url] = Failover(_accelerator(url, folder))
     return _failovers[url].network(SERVED[name], on_processor)
+
+
+def at_once(streams: int) -> int:
+    """How many calls are worth having in flight. An accelerator batches them."""
+    return MAX_IN_FLIGHT if _url() else streams
 
 
 def trouble() -> str | None:
