@@ -1,0 +1,1 @@
+"""Teaches a small student one camera's view, from that camera's own footage."""
