@@ -3,6 +3,7 @@
 peer      `floorwatch analyze` and the peer over corpus/falls: scores, and whole-process CPU time
 rooms     the score with each room read by heads that were fitted without it (needs --folds)
 noise     recall with noise on the held end of each fall; in unseen rooms too, given --folds
+degraded  the same, with the clips made dark and noisy, grey, and 5 frames a second
 everyday  alarms on footage in which nothing happens
 """
 
@@ -13,15 +14,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-import zlib
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
-import av
 import numpy as np
 
-from benchmarks import CORPUS
+from benchmarks import CORPUS, degraded
 from floorwatch import evaluation
 from floorwatch.analysis import analyze
 from floorwatch.cores import keep_libraries_to_one_thread, usable_cores
@@ -37,8 +36,6 @@ FALLS = CORPUS / "falls"
 EVERYDAY = ("ordinary", "tracking/pets09", "multiview/terrace")
 OURS = ("floorwatch", "analyze", "--json")
 PEER = ("benchmarks.neura",)
-HELD_S = 4.0  # The corpus repeats each clip's last frame for this long.
-NOISE_LEVELS = 5.0  # Standard deviation, of 255, in each colour: a cheap sensor in a dim room.
 
 
 def beside_the_peer(clips, _folds):
@@ -63,12 +60,19 @@ def in_unseen_rooms(clips, folds):
 
 
 def through_noise(clips, folds):
+    falls_filmed(clips, folds, "noise on held frames", change=degraded.noisy_end, crf=14)
+
+
+def by_worse_cameras(clips, folds):
+    for name, way in degraded.WAYS.items():
+        falls_filmed(clips, folds, name, **way)
+
+
+def falls_filmed(clips, folds, name, **way):
     falls = [clip for clip in clips if clip.falls]
-    incidents = in_parallel(partial(incidents_in_noisy, folds=folds), falls)
+    incidents = in_parallel(partial(incidents_in_degraded, folds=folds, **way), falls)
     heads = "each room left out of the fit" if folds else "shipped heads"
-    report(
-        f"floorwatch, noise of {NOISE_LEVELS:g} levels on held frames, {heads}", falls, incidents
-    )
+    report(f"floorwatch, {name}, {heads}", falls, incidents)
 
 
 def on_everyday_footage(_clips, _folds):
@@ -121,27 +125,10 @@ def incidents_in(clip, folds, path=None):
     return [as_json(incident) for incident in analyze(path or FALLS / clip.file, models())]
 
 
-def incidents_in_noisy(clip, folds):
+def incidents_in_degraded(clip, folds, **way):
     with tempfile.TemporaryDirectory() as scratch:
-        write_noisy(clip, Path(scratch, "noisy.mp4"))
-        return incidents_in(clip, folds, Path(scratch, "noisy.mp4"))
-
-
-def write_noisy(clip, path):
-    """The whole clip is encoded again, finely enough to keep the noise."""
-    random = np.random.default_rng(zlib.crc32(clip.file.encode()))
-    with av.open(FALLS / clip.file) as source, av.open(path, "w") as sink:
-        video = source.streams.video[0]
-        options = {"crf": "14", "preset": "veryfast", "bf": "0", "threads": "1"}
-        stream = sink.add_stream("libx264", video.average_rate, options)
-        stream.width, stream.height = video.width, video.height
-        for frame in source.decode(video):
-            picture = frame.to_ndarray(format="bgr24")
-            if frame.time >= clip.duration_s - HELD_S:
-                noisy = picture + random.normal(0, NOISE_LEVELS, picture.shape)
-                picture = noisy.round().clip(0, 255).astype(np.uint8)
-            sink.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
-        sink.mux(stream.encode())
+        degraded.write(clip, Path(scratch, "degraded.mp4"), **way)
+        return incidents_in(clip, folds, Path(scratch, "degraded.mp4"))
 
 
 def by_file(clips, incidents):
@@ -162,6 +149,7 @@ PARTS = {
     "peer": beside_the_peer,
     "rooms": in_unseen_rooms,
     "noise": through_noise,
+    "degraded": by_worse_cameras,
     "everyday": on_everyday_footage,
 }
 

@@ -1,7 +1,8 @@
 """Four cameras over RTSP: from a landing to the WebSocket, peak memory and warm start.
 
-Each round starts floorwatch afresh, and plays four of the corpus's falls at once. Needs Linux, and
-mediamtx on PATH. Run it on a quiet machine: these are wall-clock times.
+Each round starts floorwatch afresh, and plays four of the corpus's falls at once. --crowds adds
+cameras that show a busy square, to overload it. Needs Linux, and mediamtx and ffmpeg on PATH. Run
+it on a quiet machine: these are wall-clock times.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from tests.cli.commands import Running
 from tests.rtsp import RtspServer
 
 CAMERAS = 4
+CROWD = CORPUS / "tracking" / "pets09" / "view1.mp4"
 SETTLE_S = 5.0  # Real cameras have been watched for a while by the time somebody falls.
 LISTEN_ON_S = 8.0  # After the last landing. An alarm that comes later still counts as missed.
 
@@ -84,7 +86,7 @@ class Camera(threading.Thread):
                 played += 1
 
 
-def play_round(clips):
+def play_round(clips, crowds):
     """Warm start, peak memory, whether frames were dropped, and each delay (None if missed)."""
     action = threading.Event()
     with ExitStack() as stack:
@@ -94,8 +96,10 @@ def play_round(clips):
             stack.enter_context(Camera(clip, server.url(f"camera{number}"), action))
             for number, clip in enumerate(clips)
         ]
+        busy = [server.publish(CROWD, f"crowd{number}") for number in range(crowds)]
+        urls = [*busy, *(each.url for each in cameras)]
         launched_s = time.time()
-        watch = stack.enter_context(Running("run", "--port", 0, *(each.url for each in cameras)))
+        watch = stack.enter_context(Running("run", "--port", 0, *urls))
         start_s = time.time() - launched_s
         websocket = stack.enter_context(watch.websocket())
         time.sleep(SETTLE_S)
@@ -132,16 +136,17 @@ def peak_gb(pid):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=10, help="of four falls each")
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--crowds", type=int, default=0, help="further, busy cameras")
+    arguments = parser.parse_args()
     if not shutil.which("mediamtx"):
         sys.exit("mediamtx must be on PATH")
     fetch()
     clips = [clip for clip in read_labels(CORPUS / "falls" / "labels.csv") if clip.falls]
     random.Random(0).shuffle(clips)
-    groups = list(zip(*[iter(clips)] * CAMERAS, strict=False))[:rounds]
+    groups = list(zip(*[iter(clips)] * CAMERAS, strict=False))[: arguments.rounds]
     results = []
     for group in groups:
-        results.append(play_round(group))
+        results.append(play_round(group, arguments.crowds))
         for clip, each in zip(group, results[-1][-1], strict=True):
             print(f"{clip.file}: {'missed' if each is None else f'{each:.2f} s'}", file=sys.stderr)
     summarise(*zip(*results, strict=True))
@@ -149,7 +154,7 @@ def main():
 
 def summarise(starts_s, peaks_gb, overloads, delays_by_round_s):
     delays_s = [each for group in delays_by_round_s for each in group if each is not None]
-    print(f"{CAMERAS} cameras on {usable_cores()} cores, {len(starts_s)} rounds")
+    print(f"{CAMERAS} falls at once on {usable_cores()} cores, {len(starts_s)} rounds")
     print(f"falls found: {len(delays_s)} of {CAMERAS * len(starts_s)}")
     if delays_s:
         median_s, p95_s = np.percentile(delays_s, [50, 95])
@@ -157,7 +162,7 @@ def summarise(starts_s, peaks_gb, overloads, delays_by_round_s):
     print(f"peak memory: {max(peaks_gb):.2f} GB (target 1.5)")
     median_s = statistics.median(starts_s)
     print(f"warm start: median {median_s:.2f} s, slowest {max(starts_s):.2f} s (target 3)")
-    print(f"rounds that dropped frames: {sum(overloads)}")
+    print(f"rounds that were overloaded: {sum(overloads)}")
 
 
 if __name__ == "__main__":
