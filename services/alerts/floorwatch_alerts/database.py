@@ -11,22 +11,34 @@ from sqlalchemy.exc import DBAPIError
 from floorwatch_alerts.tables import NEWEST_MIGRATION
 from floorwatch_common.errors import UserError
 
+WRITERS_LOCK = 0x666C6F6F72  # Any number will do, so long as every replica uses the same.
+ABANDONED_AFTER = "10s"  # A replica that is cut off while it writes holds up the others this long.
+
 
 def open_sqlite(path: Path) -> Engine:
     path.touch(mode=0o600)  # SQLite gives its side files the same mode.
     engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
     event.listen(engine, "connect", _configure)
+    bring_up_to_date(engine, str(path))
+    return engine
+
+
+def bring_up_to_date(engine: Engine, name: str) -> None:
+    """All or nothing. Of several that start together, one migrates while the others wait."""
     try:
         with engine.connect() as connection:
             is_current = _is_current(connection)
         if not is_current:
-            with writing(engine) as connection:
+            with writing(engine, is_long=True) as connection:
                 _migrate(connection)
     except (DBAPIError, UserError) as error:
         engine.dispose()
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        raise UserError(f"{path}: {cause}") from None
-    return engine
+        raise UserError(f"{name}: {cause_of(error)}") from None
+
+
+def cause_of(error: Exception) -> str:
+    """Without the statement, and without the lines in which PostgreSQL quotes rows."""
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
@@ -35,11 +47,18 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
 
 
 @contextmanager
-def writing(engine: Engine) -> Iterator[Connection]:
-    """A transaction from its first read. SQLite's driver would begin one only at an INSERT."""
+def writing(engine: Engine, is_long: bool = False) -> Iterator[Connection]:
+    """The only transaction that writes, from its first read: what it has read stays true."""
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # The driver would wait for an INSERT.
+        else:
+            patience = "10min" if is_long else ABANDONED_AFTER
+            connection.exec_driver_sql(
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+                f"SET LOCAL idle_in_transaction_session_timeout = '{patience}';"
+                f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
+            )
         yield connection
 
 
@@ -48,7 +67,7 @@ def _is_current(connection: Connection) -> bool:
         return False
     applied = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if applied > NEWEST_MIGRATION:
-        raise UserError("written by a newer floorwatch; upgrade, or use another data folder")
+        raise UserError("written by a newer floorwatch; upgrade this one")
     return bool(applied == NEWEST_MIGRATION)
 
 

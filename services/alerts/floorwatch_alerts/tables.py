@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-NEWEST_MIGRATION = "0004"
+NEWEST_MIGRATION = "0005"
 IS_OPEN = text("end_s IS NULL")
 IS_QUEUED = text("queue_rank IS NOT NULL")
 FILTERS = ("type", "severity", "state", "outcome", "drill", "end_s")  # So no search reads rows.
@@ -82,7 +82,7 @@ changes = Table(
     Column("message", LargeBinary, nullable=False),
 )
 
-# Triggers refuse every UPDATE and DELETE.
+# Triggers refuse every UPDATE, DELETE and TRUNCATE.
 audit = Table(
     "audit",
     metadata,
@@ -155,4 +155,12 @@ plans = Table(
     Column("height", Integer, nullable=False),
     Column("webp", LargeBinary, nullable=False),
     Column("floor", Text, nullable=False, server_default=""),  # Empty for the first floor.
+)
+
+# How far the replicas have got with what they share, by name.
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
 )
