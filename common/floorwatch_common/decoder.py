@@ -33,12 +33,26 @@ class Decoded:
         width, height = self._unturned_wh(None)
         return (height, width) if self._rotation_deg in (90, 270) else (width, height)
 
+    @property
+    def key(self) -> bool:
+        return bool(self._planes.key_frame)
+
     def bgr(self, max_side: int | None = None) -> Picture:
         """A new upright array, shrunk if a side is over `max_side`. Any thread may call this."""
-        width, height = self._unturned_wh(max_side)
-        scaler = _scaler(threading.get_ident(), self._planes.width, self._planes.height, width)
+        return self._scaled(max_side, "bgr24", Interpolation.AREA)
+
+    def grey(self, max_side: int) -> Picture:
+        return self._scaled(max_side, "gray", Interpolation.AREA)
+
+    def sample(self, max_side: int) -> Picture:
+        """Grey, from single pixels, so that the sensor's noise is not averaged away."""
+        return self._scaled(max_side, "gray", Interpolation.POINT)
+
+    def _scaled(self, max_side: int | None, layout: str, way: Interpolation) -> Picture:
+        planes, (width, height) = self._planes, self._unturned_wh(max_side)
+        scaler = _scaler(threading.get_ident(), planes.width, planes.height, width, layout, way)
         scaled = scaler.reformat(
-            self._planes, width, height, "bgr24", interpolation=Interpolation.AREA, threads=1
+            planes, width, height, layout, interpolation=way, threads=1
         ).to_ndarray()
         if self._rotation_deg in _TURNS:
             return cv2.rotate(scaled, _TURNS[self._rotation_deg])
@@ -50,8 +64,8 @@ class Decoded:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-@lru_cache(maxsize=64)
-def _scaler(thread: int, from_width: int, from_height: int, to_width: int) -> VideoReformatter:
+@lru_cache(maxsize=512)
+def _scaler(thread: int, *task: object) -> VideoReformatter:
     """Setting one up costs more than using it, and it cannot be shared between threads."""
     return VideoReformatter()
 

@@ -25,7 +25,7 @@ CAMERA_FAULT_MOVED: CameraFault
 CAMERA_FAULT_OVERLOADED: CameraFault
 
 class Vitals(_message.Message):
-    __slots__ = ("covered", "frozen", "blurred", "sideways", "moved_s", "returned_s", "level")
+    __slots__ = ("covered", "frozen", "blurred", "sideways", "moved_s", "returned_s", "level", "still")
     COVERED_FIELD_NUMBER: _ClassVar[int]
     FROZEN_FIELD_NUMBER: _ClassVar[int]
     BLURRED_FIELD_NUMBER: _ClassVar[int]
@@ -33,6 +33,7 @@ class Vitals(_message.Message):
     MOVED_S_FIELD_NUMBER: _ClassVar[int]
     RETURNED_S_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
+    STILL_FIELD_NUMBER: _ClassVar[int]
     covered: bool
     frozen: bool
     blurred: bool
@@ -40,7 +41,8 @@ class Vitals(_message.Message):
     moved_s: float
     returned_s: float
     level: float
-    def __init__(self, covered: _Optional[bool] = ..., frozen: _Optional[bool] = ..., blurred: _Optional[bool] = ..., sideways: _Optional[bool] = ..., moved_s: _Optional[float] = ..., returned_s: _Optional[float] = ..., level: _Optional[float] = ...) -> None: ...
+    still: bool
+    def __init__(self, covered: _Optional[bool] = ..., frozen: _Optional[bool] = ..., blurred: _Optional[bool] = ..., sideways: _Optional[bool] = ..., moved_s: _Optional[float] = ..., returned_s: _Optional[float] = ..., level: _Optional[float] = ..., still: _Optional[bool] = ...) -> None: ...
 
 class Signal(_message.Message):
     __slots__ = ("camera_id", "up", "cause", "ended", "dropping")
