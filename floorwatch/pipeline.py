@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from google.protobuf.message import Message
 
+from floorwatch import stages
 from floorwatch.tasks import Stage
 from floorwatch_alerts.desk import Desk
-from floorwatch_alerts.service import Alerts
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.runner import Service
 from floorwatch_common.state import MemoryState
@@ -14,9 +14,6 @@ from floorwatch_common.v1.incident_pb2 import Resolution
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_detector.models import Models
-from floorwatch_detector.service import Detector
-from floorwatch_fusion.service import Fusion
-from floorwatch_tracker.service import Tracker
 
 
 class Pipeline:
@@ -26,7 +23,8 @@ class Pipeline:
 
     def camera(self, models: Models, camera_id: str, frames: Inbox) -> Stage:
         def services() -> list[Service]:
-            return [Detector(camera_id, models), Tracker(camera_id, self._desk.site)]
+            site = self._desk.site
+            return [*stages.detecting(camera_id, site, models), *stages.tracking(camera_id, site)]
 
         return Stage(frames, services, self._publish)
 
@@ -36,8 +34,8 @@ class Pipeline:
         state = MemoryState()  # It outlasts a restart of the services after an error.
 
         def services() -> list[Service]:
-            site = self._desk.site
-            return [Fusion(site, state), sieve(Alerts(site, self._desk.open_incidents()))]
+            site, still_open = self._desk.site, self._desk.open_incidents()
+            return [*stages.fusing(site, state), *stages.alerting(site, still_open, sieve)]
 
         evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Resolution, SiteDocument])
         return Stage(evidence, services, self._publish)

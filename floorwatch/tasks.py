@@ -37,6 +37,11 @@ class Task(threading.Thread):
         while not self._attempt() and not self.stop.wait(RESTART_AFTER_S):
             pass
 
+    def finish(self) -> None:
+        self.stop.set()
+        if self.is_alive():
+            self.join()
+
     def _attempt(self) -> bool:
         try:
             self._work()
@@ -62,6 +67,4 @@ class Stage(Task):
     def finish(self) -> None:
         """Wait until what is in the inbox has been dealt with."""
         self.inbox.close()
-        self.stop.set()
-        if self.is_alive():
-            self.join()
+        super().finish()

@@ -1,0 +1,1 @@
+"""The services in processes of their own, joined by Kafka."""

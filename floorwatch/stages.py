@@ -1,0 +1,42 @@
+"""The services of each stage, for `run` and `serve` alike.
+
+Each stage imports its own, since only the detector's image has the inference libraries.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from floorwatch_common.runner import Service
+from floorwatch_common.site import Site
+from floorwatch_common.state import State
+from floorwatch_common.v1.incident_pb2 import Incident
+
+if TYPE_CHECKING:
+    from floorwatch_detector.models import Models
+
+
+def detecting(camera_id: str, site: Site, models: "Models") -> list[Service]:
+    from floorwatch_detector.service import Detector
+
+    return [Detector(camera_id, models)]
+
+
+def tracking(camera_id: str, site: Site) -> list[Service]:
+    from floorwatch_tracker.service import Tracker
+
+    return [Tracker(camera_id, site)]
+
+
+def fusing(site: Site, state: State) -> list[Service]:
+    from floorwatch_fusion.service import Fusion
+
+    return [Fusion(site, state)]
+
+
+def alerting(
+    site: Site, still_open: Sequence[Incident], sieve: Callable[[Service], Service]
+) -> list[Service]:
+    """`sieve` keeps silenced objects from the alerts service."""
+    from floorwatch_alerts.service import Alerts
+
+    return [sieve(Alerts(site, still_open))]
