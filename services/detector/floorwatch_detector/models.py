@@ -9,11 +9,12 @@ import numpy as np
 
 from floorwatch_common import site
 from floorwatch_common.geometry import Floats
-from floorwatch_detector import cache
+from floorwatch_detector import cache, inference
 from floorwatch_detector.detections import Teacher
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer
+from floorwatch_detector.turns import Turns
 
 
 class Models:
@@ -23,6 +24,7 @@ class Models:
         self, folder: Path, own: site.OwnDetector | None = None, threads: int = 1, streams: int = 1
     ) -> None:
         self._folder, self._threads, self._streams = folder, threads, streams
+        self.turns = Turns(inference.at_once(streams))
         with ThreadPoolExecutor(1) as beside:
             dino = beside.submit(self._load, cache.DINO_FILE)
             self.teacher = self._teacher(own)
@@ -33,7 +35,7 @@ class Models:
         self.postures = Postures(self.dino, heads)
 
     @cached_property
-    def pose(self) -> Network:
+    def pose(self) -> Infer:
         return self._load(cache.POSE_FILE)
 
     def _teacher(self, own: site.OwnDetector | None) -> Teacher:
@@ -43,6 +45,5 @@ class Models:
 
         return OwnDetector(own.path, own.layout, own.person_class)
 
-    def _load(self, name: str) -> Network:
-        with cache.compiled(name) as compiled_dir:
-            return Network(self._folder / name, self._threads, self._streams, compiled_dir)
+    def _load(self, name: str) -> Infer:
+        return inference.load(self._folder, name, self._threads, self._streams)
