@@ -89,7 +89,7 @@ class Renders:
 
     def _masked(self, clip: Clip, masks: Masks) -> Pictures:
         with self._library.open(clip) as video:
-            for decoded in _decoded(video):
+            for decoded in decoded_clip(video):
                 yield painted(decoded.bgr(MAX_SIDE), masks), decoded.time_s
 
     def _side_by_side(self, clip: Clip, masks: Masks) -> Pictures:
@@ -98,7 +98,7 @@ class Renders:
         overlay, shown_s = Overlay(), -SUMMARY_STEP_S
         steps, revisions = list(annotations.steps)[::-1], list(annotations.revisions)[::-1]
         with self._library.open(clip) as video:
-            for decoded in _decoded(video):
+            for decoded in decoded_clip(video):
                 if decoded.time_s - shown_s < SUMMARY_STEP_S:
                     continue
                 shown_s, now_s = decoded.time_s, clip.start_s + decoded.time_s
@@ -110,7 +110,7 @@ class Renders:
                 yield np.hstack([picture, overlay.draw(picture, now_s)]), shown_s
 
 
-def _decoded(video: BufferedIOBase) -> Iterator[Decoded]:
+def decoded_clip(video: BufferedIOBase) -> Iterator[Decoded]:
     decoder = Decoder()
     try:
         with av.open(video, "r", format="mp4") as container:
