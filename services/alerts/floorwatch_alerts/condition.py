@@ -1,7 +1,9 @@
 """What holds for one person now, gathered from evidence that comes and goes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from math import inf
+from typing import Self
 
 from floorwatch_common.v1 import track_pb2
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence
@@ -16,11 +18,13 @@ MOTIONLESS = track_pb2.BEHAVIOUR_MOTIONLESS
 SLUMP = track_pb2.BEHAVIOUR_SLUMP
 STAGGERING = track_pb2.BEHAVIOUR_STAGGERING
 STUMBLE = track_pb2.BEHAVIOUR_STUMBLE
+SURROUNDED = track_pb2.BEHAVIOUR_SURROUNDED
 UP = track_pb2.BEHAVIOUR_UP
 
 ON_FLOOR = (DOWN, FALL, COLLAPSE)  # Best witness of the landing first.
 POSTURES = (FALL, COLLAPSE, SLUMP, DOWN, LYING_ON_SEAT)  # These hold until the person is up.
-PASSING = (CONVULSING, CLUTCHING_CHEST, STUMBLE, STAGGERING)  # These hold until they go quiet.
+# These hold until they go quiet.
+PASSING = (CONVULSING, CLUTCHING_CHEST, STUMBLE, STAGGERING, SURROUNDED)
 QUIET_S = 5.0  # Lower it and a sign that falters ends its incident.
 
 
@@ -60,6 +64,11 @@ class Condition:
         self.landed_s = inf
         for behaviour in (*POSTURES, MOTIONLESS):
             self._held.pop(behaviour, None)
+
+    def without(self, behaviours: Iterable[Behaviour]) -> Self:
+        rest, left_out = copy(self), set(behaviours)
+        rest._held = {key: item for key, item in self._held.items() if key not in left_out}
+        return rest
 
     def is_clear(self) -> bool:
         return not self._held

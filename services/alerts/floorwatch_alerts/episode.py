@@ -22,7 +22,8 @@ from floorwatch_alerts.condition import (
 from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
 from floorwatch_alerts.lifecycle import outdates
 from floorwatch_alerts.whereabouts import has_new_view, locate
-from floorwatch_common.site import Camera, Grades, Zone
+from floorwatch_common.incident_types import HEALTH
+from floorwatch_common.site import Camera, Grades, Site, Zone
 from floorwatch_common.v1 import incident_pb2
 from floorwatch_common.v1.incident_pb2 import (
     INCIDENT_TYPE_COLLAPSE,
@@ -34,6 +35,7 @@ from floorwatch_common.v1.incident_pb2 import (
     Resolution,
 )
 from floorwatch_common.v1.track_pb2 import Behaviour, Evidence, Person, View
+from floorwatch_common.watching import minds
 
 REOPEN_S = 10.0  # Trouble this soon after an incident ended is the same incident.
 SIGNS = {
@@ -112,16 +114,19 @@ class Episode:
         dismissed_s = self._dismissed_s.get(item.behaviour)
         return dismissed_s is None or item.since_s > dismissed_s
 
-    def review(self, camera: Camera, after: Grades, now_s: float) -> Incident | None:
-        """The incident, if it has changed."""
+    def review(self, camera: Camera, site: Site, now_s: float) -> Incident | None:
+        """The incident, if it has changed. A type that is switched off raises none."""
         self.condition.age(now_s)
         self.missed_s = min(self.missed_s, now_s)
         if self._incident and not self.is_open and now_s - self._incident.end_s > REOPEN_S:
             self._incident, self._explained = None, set()
         if not self.is_open and self.condition.is_clear():
             return None
-        zone = self._zone(camera)
-        graded = grade(self.condition, zone is not None and zone.kind == "dangerous", now_s, after)
+        zones = self._zones(camera)
+        zone = max(zones, key=lambda zone: zone.is_perilous, default=None)
+        off = [name for name in HEALTH if not minds(site, camera, name, now_s, zones)]
+        in_danger = zone is not None and zone.is_perilous
+        graded = grade(self.condition, in_danger, now_s, site.grades, [] if self.is_open else off)
         if self._incident is None and graded is None:
             return None
         before = self._incident or self._begin(camera.id)
@@ -131,7 +136,7 @@ class Episode:
             incident.ClearField("end_s")
             if graded:
                 _raise(incident, graded, now_s)
-            self._describe(incident, after)
+            self._describe(incident, site.grades)
         elif self.is_open:
             incident.end_s = now_s
         is_open = not incident.HasField("end_s")
@@ -178,11 +183,10 @@ class Episode:
                 if item.because and item.because not in incident.reasons:
                     incident.reasons.append(item.because)
 
-    def _zone(self, camera: Camera) -> Zone | None:
-        """The zone under the feet, or under the middle of someone lying; a dangerous one first."""
+    def _zones(self, camera: Camera) -> list[Zone]:
+        """Under the feet, or under the middle of someone lying."""
         lying = self.condition.has(*POSTURES)
-        zones = [zone for zone in camera.zones if zone.is_under(self.view.xyxy, lying)]
-        return max(zones, key=lambda zone: zone.kind == "dangerous", default=None)
+        return [zone for zone in camera.zones if zone.is_under(self.view.xyxy, lying)]
 
 
 def _raise(incident: Incident, graded: Grade, now_s: float) -> None:

@@ -1,5 +1,6 @@
 """The table of grades."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from floorwatch_alerts.condition import (
@@ -14,8 +15,10 @@ from floorwatch_alerts.condition import (
     SLUMP,
     STAGGERING,
     STUMBLE,
+    SURROUNDED,
     Condition,
 )
+from floorwatch_alerts.names import TYPES
 from floorwatch_common.site import Grades
 from floorwatch_common.v1.incident_pb2 import (
     INCIDENT_TYPE_COLLAPSE,
@@ -29,6 +32,8 @@ from floorwatch_common.v1.incident_pb2 import (
     Severity,
 )
 
+TOLD_BY = {"fall": (FALL, STUMBLE), "collapse": (COLLAPSE, SLUMP)}
+
 
 @dataclass(frozen=True)
 class Grade:
@@ -37,7 +42,17 @@ class Grade:
     rule: str
 
 
-def grade(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grade | None:
+def grade(
+    seen: Condition, in_danger: bool, now_s: float, after: Grades, off: Collection[str] = ()
+) -> Grade | None:
+    """With the types in `off` left out. A fall that is not watched for is still someone down."""
+    if off:
+        seen = seen.without(each for name in off for each in TOLD_BY.get(name, ()))
+    graded = _by_the_table(seen, in_danger, now_s, after)
+    return None if graded and TYPES[graded.type] in off else graded
+
+
+def _by_the_table(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grade | None:
     """The first rule that applies. Each duration is minus infinity unless its behaviour holds."""
     down = seen.has(*ON_FLOOR)
     down_s = now_s - seen.landed_s
@@ -52,6 +67,8 @@ def grade(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grad
         return Grade(SEVERITY_CRITICAL, kind, "down after clutching the chest")
     if down and in_danger:
         return Grade(SEVERITY_CRITICAL, kind, "down in a dangerous zone")
+    if seen.has(SURROUNDED) and (down or seen.has(SLUMP)):
+        return Grade(SEVERITY_CRITICAL, kind, "people have gathered round them")
     if (down or slumped_s >= after.slumped_critical_s) and still_s >= after.motionless_critical_s:
         return Grade(SEVERITY_CRITICAL, kind, f"motionless for {after.motionless_critical_s:g} s")
     if down_s >= after.down_critical_s:
@@ -70,6 +87,9 @@ def grade(seen: Condition, in_danger: bool, now_s: float, after: Grades) -> Grad
     if clutching_s >= after.clutching_warning_s:
         rule = f"clutching the chest for {after.clutching_warning_s:g} s"
         return Grade(SEVERITY_WARNING, kind, rule)
+    if seen.has(SURROUNDED) and seen.has(LYING_ON_SEAT, CLUTCHING_CHEST):
+        kind = INCIDENT_TYPE_PERSON_DOWN if seen.has(LYING_ON_SEAT) else kind
+        return Grade(SEVERITY_WARNING, kind, "people have gathered round them")
 
     if seen.has(STUMBLE):
         return Grade(SEVERITY_NOTICE, INCIDENT_TYPE_FALL, "stumbled and was straight up again")

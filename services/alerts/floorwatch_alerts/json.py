@@ -7,8 +7,8 @@ from floorwatch_alerts.lifecycle import is_open, state
 from floorwatch_alerts.names import OUTCOMES, SEVERITIES, SIGNS, TYPES
 from floorwatch_alerts.whereabouts import whereabouts_json
 from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_common.watching import LIVE_FROM_S
 
-LIVE_FROM_S = 1e9  # Live times are Unix times. No recording is 31 years long.
 _WHO = ("acknowledged_by", "assignee", "shelved_by", "escalated_to", "resolved_by")
 _WHEN = ("acknowledged_s", "answered_after_s", "shelved_until_s", "resolved_s")
 

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal
 
+from floorwatch_common.incident_types import SeverityName as SeverityName
+from floorwatch_common.incident_types import TypeName as TypeName
 from floorwatch_common.v1.incident_pb2 import IncidentType, Outcome, Severity, Sign
 
-TypeName = Literal["fall", "collapse", "person_down", "distress"]
-SeverityName = Literal["notice", "warning", "critical"]
 OutcomeName = Literal["real", "false", "drill"]
 
 

@@ -4,9 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from math import inf
 
+from floorwatch_alerts.affairs import Affairs
 from floorwatch_alerts.episode import Episode
 from floorwatch_alerts.filing import TrackName, has_strayed, lies_on, name_of, refile
+from floorwatch_alerts.names import TYPES
 from floorwatch_common.geometry import boxes, iou
+from floorwatch_common.incident_types import CONDUCT, HEALTH
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution
@@ -19,7 +22,7 @@ REMEMBER_RESOLVED = 1000
 
 
 class Alerts(Service):
-    """Follows an episode for each track that has given evidence."""
+    """Follows an episode for each track that has given evidence, and an affair for all conduct."""
 
     consumes = (People, Resolution, SiteDocument)
 
@@ -29,7 +32,9 @@ class Alerts(Service):
         self._ticked_s = -inf
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
         self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
-        for incident in open_incidents:
+        resumed = list(open_incidents)
+        self._affairs = Affairs(each for each in resumed if TYPES[each.type] in CONDUCT)
+        for incident in (each for each in resumed if TYPES[each.type] in HEALTH):
             episode = Episode.resume(incident, self._resolved_ids)
             self._episodes[incident.camera_id][name_of(episode.view)] = episode
 
@@ -40,8 +45,10 @@ class Alerts(Service):
                 refile(self._episodes, person, message.time_s)
             self._observe(message)
             cameras = dict.fromkeys([message.camera_id, *(person.lead.camera_id for person in led)])
-            return [change for each in cameras for change in self._review(each, message.time_s)]
+            changes = [change for each in cameras for change in self._review(each, message.time_s)]
+            return changes + self._affairs.observe(message, self._site)
         if isinstance(message, Resolution):
+            self._affairs.dismiss(message.incident)
             for episodes in self._episodes.values():  # Its lead view may have changed meanwhile.
                 for episode in episodes.values():
                     episode.dismiss(message)
@@ -53,7 +60,8 @@ class Alerts(Service):
         if 0 <= now_s - self._ticked_s < MIN_TICK_S:
             return []
         self._ticked_s = now_s
-        return [change for camera_id in self._episodes for change in self._review(camera_id, now_s)]
+        changes = [change for each in self._episodes for change in self._review(each, now_s)]
+        return changes + self._affairs.review(self._site, now_s)
 
     def _observe(self, people: People) -> None:
         episodes = self._episodes[people.camera_id]
@@ -86,7 +94,7 @@ class Alerts(Service):
         if not (episodes := self._episodes[camera_id]):
             return []
         camera = self._site.camera(camera_id)
-        changes = (each.review(camera, self._site.grades, now_s) for each in episodes.values())
+        changes = (each.review(camera, self._site, now_s) for each in episodes.values())
         return [incident for incident in changes if incident]
 
 

@@ -6,7 +6,12 @@ import { feed } from "./feed.js";
 import { icon } from "./icons.js";
 
 export const OUTCOMES = { real: "Real", false: "False alarm", drill: "Drill" };
-export const TYPES = ["fall", "collapse", "person_down", "distress"];
+export const HEALTH_TYPES = ["fall", "collapse", "person_down", "distress"];
+export const CONDUCT_TYPES = [
+  "fight", "climbing", "phone_use", "vehicle_on_walkway", "restricted_zone", "running", "no_mask",
+  "oversized_object", "crowding", "own_class",
+];
+export const TYPES = [...HEALTH_TYPES, ...CONDUCT_TYPES];
 export const SEVERITIES = ["critical", "warning", "notice"];
 const CAMERA_STATES = {
   up: ["Watching", "good", "check"],
