@@ -1,0 +1,1 @@
+"""Knows, and says, when floorwatch cannot see."""
