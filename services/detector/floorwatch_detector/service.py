@@ -13,6 +13,7 @@ from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_detector.displacement import Flow, flow
+from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
 from floorwatch_detector.step import QUARTER_TURNS, Step
@@ -23,7 +24,6 @@ STEP_S = 1 / 8
 MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
-DIM_LEVEL, MAX_GAIN = 70, 4  # Darker pictures are brightened towards this mean.
 
 
 class Detector(Service):
@@ -35,7 +35,7 @@ class Detector(Service):
         self._attention = Attention()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
-        self._gain, self._delay_s = 1.0, 0.0
+        self._exposure, self._delay_s = Exposure(), 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
@@ -61,9 +61,10 @@ class Detector(Service):
 
     def _observe(self, decoded: Decoded) -> Observation:
         time_s, (width, height) = decoded.time_s, decoded.size_wh
-        picture, grey = self._brightened(decoded.bgr(MAX_SIDE_PX))
+        picture = self._exposure.corrected(decoded.bgr(MAX_SIDE_PX))
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
-        observation.darkness = (self._gain - 1) / MAX_GAIN
+        observation.darkness = self._exposure.darkness
         step = Step(self._models, picture, observation)
         change = self._motion.change(grey)
         if change.new_view:
@@ -73,16 +74,6 @@ class Detector(Service):
         self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
         self._grey, self._last_s = grey, time_s
         return step.finished()
-
-    def _brightened(self, picture: Picture) -> tuple[Picture, Picture]:
-        """The picture in colour and in grey. The gain moves seldom, since a move is a change."""
-        level = cv2.mean(picture[picture.shape[0] // 16 :: max(picture.shape[0] // 8, 1)])[:3]
-        wanted = min(max(3 * DIM_LEVEL / (sum(level) + 1), 1), MAX_GAIN)
-        if not 0.7 < wanted / self._gain < 1.4:
-            self._gain = wanted
-        if self._gain > 1:
-            picture = cv2.convertScaleAbs(picture, alpha=self._gain)
-        return picture, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
 
     def _displace(self, step: Step, grey: Picture, change: Change) -> None:
         xyxy, last = boxes(self._attention.xyxy), self._grey
