@@ -15,7 +15,7 @@ from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_ingest.arrivals import placed
 from floorwatch_ingest.clock import now_s
 from floorwatch_ingest.encoder import Encoder
-from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, video_of
+from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, turned, video_of
 from floorwatch_ingest.recording import DEFAULT_FPS, MAX_GAP_S, Recording
 from floorwatch_ingest.reports import reported
 from floorwatch_ingest.sources import READ_TIMEOUT_S, TRANSPORTS, check_source, connect, is_file
@@ -32,7 +32,13 @@ Publish = Callable[[Frame], None]
 
 
 def watch(
-    camera_id: str, address: str, publish: Publish, stop: threading.Event, *, transport: str = "tcp"
+    camera_id: str,
+    address: str,
+    publish: Publish,
+    stop: threading.Event,
+    *,
+    transport: str = "tcp",
+    turn_deg: int = 0,
 ) -> None:
     """Publish until `stop` is set or a file ends. Raises only what `check_source` would."""
     check_source(address)
@@ -43,7 +49,7 @@ def watch(
         frames = _played_file(address, status, stop)
     else:
         frames = _Camera(address, transport, status, stop).frames()
-    _publish_all(camera_id, frames, publish, status)
+    _publish_all(camera_id, turned(frames, turn_deg), publish, status)
 
 
 def play(

@@ -57,6 +57,13 @@ def stamped(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
     return _encoded(stream, packets)
 
 
+def turned(frames: Iterable[Frame], clockwise_deg: int) -> Iterator[Frame]:
+    """For a camera that is mounted askew and does not say so."""
+    for frame in frames:
+        frame.rotation_deg = (frame.rotation_deg - clockwise_deg) % 360
+        yield frame
+
+
 def _passed_on(stream: av.VideoStream, packets: Packets) -> Iterator[Stamped]:
     context = stream.codec_context
     extradata = context.extradata

@@ -15,7 +15,7 @@ from floorwatch_common.addresses import redact
 from floorwatch_common.decoder import Decoder
 from floorwatch_common.errors import UserError
 from floorwatch_common.v1.frame_pb2 import Frame
-from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, video_of
+from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, turned, video_of
 from floorwatch_ingest.timeline import timed
 
 DEFAULT_FPS = 25.0
@@ -33,7 +33,7 @@ _OPTIONS = {"protocol_whitelist": "none", "fflags": "-genpts"}
 class Recording:
     """An open video file. Raises UserError, naming the file, if it holds no video."""
 
-    def __init__(self, path: str | os.PathLike[str], camera_id: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], camera_id: str, turn_deg: int = 0) -> None:
         self._name = os.fspath(path)
         self._camera_id = camera_id
         self._read_to_s = 0.0
@@ -43,7 +43,7 @@ class Recording:
             self._stream = self._video()
             self.fps = float(self._stream.guessed_rate or self._stream.average_rate or DEFAULT_FPS)
             self.duration_s = self._duration_s()
-            self._frames = self._moving_frames()
+            self._frames = turned(self._moving_frames(), turn_deg)
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:

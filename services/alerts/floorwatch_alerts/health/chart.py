@@ -62,7 +62,9 @@ class Chart:
 
     def resume(self, fault: CameraFault, since_s: float, now_s: float) -> None:
         self.courses[fault] = Course(since_s, now_s, is_fault=True)
-        if fault == MOVED:  # The old view is forgotten, so only an operator can end it.
+        if fault == SIGNAL_LOST:
+            self.heard_s = now_s - SILENT_S
+        elif fault == MOVED:  # The old view is forgotten, so only an operator can end it.
             self._moved_s = since_s
 
     def dismiss(self, fault: CameraFault) -> None:

@@ -42,13 +42,12 @@ def _failure_of_calling(secret_url: str) -> str:
     """Never the error's own text, which holds the address."""
     import requests  # Slow to import, and many sites never need it.
 
+    from floorwatch_alerts.delivery.causes import answered, cause_of
     from floorwatch_alerts.delivery.channels.web import only_through
 
     try:
         url = with_credentials(*split_credentials(resolved(secret_url)))
         with only_through({}), requests.get(url, timeout=TIMEOUT_S, stream=True) as reply:
-            return "" if reply.status_code // 100 == 2 else f"it answered {reply.status_code}"
-    except UserError as error:
-        return str(error)
-    except (requests.RequestException, ValueError) as error:
-        return type(error).__name__
+            return "" if reply.status_code // 100 == 2 else answered(reply.status_code)
+    except (UserError, requests.RequestException, ValueError) as error:
+        return cause_of(error)

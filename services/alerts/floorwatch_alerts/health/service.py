@@ -20,6 +20,8 @@ from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import People
 
 REVIEW_S = 0.5
+TRUST_S = 8.0  # That frames are arriving, unless ingest says it again. It may have died.
+NO_SIGNAL = Signal()
 JOIN_S = 30.0  # The same fault in another camera this soon after is the same outage.
 
 
@@ -37,7 +39,7 @@ class Health(Service):
     ) -> None:
         self._site, self._site_version, self._live = site, 0, live
         self._charts: dict[str, Chart] = {}
-        self._signals: dict[str, Signal] = {}
+        self._signals: dict[str, tuple[Signal, float]] = {}
         faults = (each for each in open_incidents if each.type == INCIDENT_TYPE_CAMERA_FAULT)
         self._outages = list(map(Outage, faults))
         self._now_s = self._reviewed_s = -inf
@@ -50,7 +52,7 @@ class Health(Service):
             if chart := self._charts.get(message.camera_id):
                 chart.hear(message, now_s)
         elif isinstance(message, Signal):
-            self._signals[message.camera_id] = message
+            self._signals[message.camera_id] = message, self._now_s
         elif isinstance(message, Resolution):
             self._dismiss(message.incident.id)
         elif message.version > self._site_version:
@@ -69,7 +71,8 @@ class Health(Service):
             self._keep_charts()
         ignored = {camera.id: camera.ignore_faults for camera in self._site.cameras}
         for camera_id, chart in self._charts.items():
-            chart.signal = self._signals.get(camera_id, chart.signal)
+            signal, heard_s = self._signals.get(camera_id, (NO_SIGNAL, now_s))
+            chart.signal = NO_SIGNAL if signal.up and now_s - heard_s > TRUST_S else signal
             chart.review(now_s, ignored.get(camera_id, ()), self._live)
         changes = [incident for fault in WORDS for incident in self._changes(fault)]
         self._outages = [each for each in self._outages if not each.incident.HasField("end_s")]

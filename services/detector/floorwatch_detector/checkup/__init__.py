@@ -8,7 +8,7 @@ from floorwatch_detector.checkup.clarity import Clarity, detail_of
 from floorwatch_detector.checkup.framing import Framing
 from floorwatch_detector.checkup.pulse import Pulse
 
-EVERY_S = 2.0
+EVERY_S = 1.9  # Just under 2 s, so that a step every 2 s is never passed over.
 SIDE_PX = 320
 
 

@@ -12,7 +12,7 @@ MAX_SHIFT = 0.03  # Of the picture. Lower it and a pole that sways in the wind c
 MIN_LIKENESS = 0.15  # The correlation of edges. Raise it and a crowd is another view.
 MIN_GAIN = 0.1  # In likeness, from undoing a shift, for the shift to be believed.
 STEADY_LIKENESS = 0.5
-SETTLED_S = 5.5  # In the new place. Lower it and a lorry that stops before the lens counts.
+SETTLED_S = 5.0  # In the new place. Lower it and a lorry that stops before the lens counts.
 LEARN = 0.05  # At each look.
 
 _WINDOW = cv2.createHanningWindow(DETAIL_WH, cv2.CV_32F)
