@@ -56,20 +56,22 @@ class Look(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., kind: _Optional[_Union[LookKind, str]] = ..., urgency: _Optional[_Union[Urgency, str]] = ..., length: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Attention(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks", "wants_things")
+    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks", "classes", "wants_drift")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     XYXY_FIELD_NUMBER: _ClassVar[int]
     LOOKS_FIELD_NUMBER: _ClassVar[int]
-    WANTS_THINGS_FIELD_NUMBER: _ClassVar[int]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    WANTS_DRIFT_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
     xyxy: _containers.RepeatedScalarFieldContainer[float]
     looks: _containers.RepeatedCompositeFieldContainer[Look]
-    wants_things: bool
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., wants_things: _Optional[bool] = ...) -> None: ...
+    classes: _containers.RepeatedScalarFieldContainer[str]
+    wants_drift: bool
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., classes: _Optional[_Iterable[str]] = ..., wants_drift: _Optional[bool] = ...) -> None: ...
 
 class Detected(_message.Message):
     __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy", "outfits")
@@ -157,8 +159,20 @@ class Thing(_message.Message):
     trained: bool
     def __init__(self, name: _Optional[str] = ..., xyxy: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., trained: _Optional[bool] = ...) -> None: ...
 
+class Drift(_message.Message):
+    __slots__ = ("xy", "velocity_xy", "bounce", "age_s")
+    XY_FIELD_NUMBER: _ClassVar[int]
+    VELOCITY_XY_FIELD_NUMBER: _ClassVar[int]
+    BOUNCE_FIELD_NUMBER: _ClassVar[int]
+    AGE_S_FIELD_NUMBER: _ClassVar[int]
+    xy: _containers.RepeatedScalarFieldContainer[float]
+    velocity_xy: _containers.RepeatedScalarFieldContainer[float]
+    bounce: _containers.RepeatedScalarFieldContainer[float]
+    age_s: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, xy: _Optional[_Iterable[float]] = ..., velocity_xy: _Optional[_Iterable[float]] = ..., bounce: _Optional[_Iterable[float]] = ..., age_s: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "things")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "things", "things_xyxy", "drift")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +186,8 @@ class Observation(_message.Message):
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
     VITALS_FIELD_NUMBER: _ClassVar[int]
     THINGS_FIELD_NUMBER: _ClassVar[int]
+    THINGS_XYXY_FIELD_NUMBER: _ClassVar[int]
+    DRIFT_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -185,4 +201,6 @@ class Observation(_message.Message):
     darkness: float
     vitals: _health_pb2.Vitals
     things: _containers.RepeatedCompositeFieldContainer[Thing]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ...) -> None: ...
+    things_xyxy: _containers.RepeatedScalarFieldContainer[float]
+    drift: Drift
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ...) -> None: ...

@@ -10,7 +10,7 @@ import numpy as np
 from floorwatch_common import site
 from floorwatch_common.geometry import Floats
 from floorwatch_detector import cache, inference
-from floorwatch_detector.detections import Teacher
+from floorwatch_detector.lookout import Finder
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
 from floorwatch_detector.runtime import Infer
@@ -38,7 +38,7 @@ class Models:
     def pose(self) -> Infer:
         return self._load(cache.POSE_FILE)
 
-    def _teacher(self, own: site.OwnDetector | None) -> Teacher:
+    def _teacher(self, own: site.OwnDetector | None) -> Finder:
         if own is None:
             return Detr(self._load(cache.DETR_FILE))
         from floorwatch_detector.own import OwnDetector  # It imports onnx, which is slow.

@@ -1,7 +1,8 @@
 """The user's own ONNX detector, fed and read as the library that exported it would."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from PIL import Image
 
 from floorwatch_common.errors import UserError
 from floorwatch_common.geometry import Floats, Picture
+from floorwatch_detector.coco import THINGS
 from floorwatch_detector.detections import Detections, Kind
 from floorwatch_detector.runtime import Network
 
@@ -200,12 +202,20 @@ class OwnDetector:
             cause = str(error).strip().splitlines()[-1]
             raise UserError(f"OpenVINO cannot run {path} ({cause}): export it again") from error
         self._export, boxes = self._read(trial, self._size_wh)
-        self._kinds = self._kinds_by_class(person_class, boxes.class_count or _class_count(model))
+        class_count = boxes.class_count or _class_count(model)
+        self._kinds = self._kinds_by_class(person_class, class_count)
+        self.thing_names: Mapping[int, str] = _names(model, class_count) | {person_class: "person"}
 
     def detect(self, picture: Picture) -> Detections:
+        return self._find(picture, self._kinds)
+
+    def things(self, picture: Picture) -> Detections:
+        return self._find(picture, {number: number for number in self.thing_names})
+
+    def _find(self, picture: Picture, kinds: Mapping[int, int]) -> Detections:
         feed = self._export.feed(picture, self._size_wh, self._dynamic)
         _, boxes = self._read(self._run(feed.pixels), feed.pixels.shape[1::-1])
-        found = self._wanted(boxes).without_duplicates(self._export.max_iou)
+        found = self._wanted(boxes, kinds).without_duplicates(self._export.max_iou)
         limits = np.tile(picture.shape[1::-1], 2)
         xyxy = (found.xyxy - np.tile(feed.offset_xy, 2)) * limits / np.tile(feed.size_wh, 2)
         xyxy = xyxy.clip(0, limits)
@@ -227,10 +237,10 @@ class OwnDetector:
             f"the outputs of {self._path} ({shapes}) do not fit the layout {self._layout}: {fix}"
         )
 
-    def _wanted(self, boxes: Boxes) -> Detections:
-        rows = np.flatnonzero((boxes.scores >= MIN_SCORE) & np.isin(boxes.classes, [*self._kinds]))
+    def _wanted(self, boxes: Boxes, by_class: Mapping[int, int]) -> Detections:
+        rows = np.flatnonzero((boxes.scores >= MIN_SCORE) & np.isin(boxes.classes, [*by_class]))
         rows = rows[np.argsort(-boxes.scores[rows])[:MAX_CANDIDATES]]
-        kinds = np.array([self._kinds[number] for number in boxes.classes[rows]], int)
+        kinds = np.array([by_class[number] for number in boxes.classes[rows]], int)
         return Detections(boxes.xyxy[rows], boxes.scores[rows], kinds)
 
     def _input_size(self, model: onnx.ModelProto) -> tuple[Size, bool]:
@@ -284,6 +294,15 @@ def _load(path: Path) -> onnx.ModelProto:
 def _notes(model: onnx.ModelProto) -> dict[str, str]:
     """Ultralytics notes the task and the picture size in the file."""
     return {note.key: note.value for note in model.metadata_props}
+
+
+def _names(model: onnx.ModelProto, class_count: int | None) -> dict[int, str]:
+    """As noted in the file; else by number, or as in COCO if there are as many."""
+    noted = re.findall(r"""(\d+)"?: (['"])(.*?)\2""", _notes(model).get("names", ""))
+    names = {number: str(number) for number in range(class_count or 0)}
+    if class_count == COCO_CLASSES:
+        names |= {number: name for name, (_, number) in THINGS.items()}
+    return names | {int(number): name for number, _, name in noted}
 
 
 def _class_count(model: onnx.ModelProto) -> int | None:

@@ -14,6 +14,8 @@ from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_detector.displacement import Flow, flow
 from floorwatch_detector.exposure import Exposure
+from floorwatch_detector.drift import Trails
+from floorwatch_detector.lookout import Lookout
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
 from floorwatch_detector.step import QUARTER_TURNS, Step
@@ -40,6 +42,7 @@ class Detector(Service):
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
         self._triage = Triage(camera_id, models.turns)
+        self._lookout, self._trails = Lookout(models.teacher), Trails()
 
     def tick(self, now_s: float) -> tuple[()]:
         self._now_s = now_s
@@ -71,6 +74,9 @@ class Detector(Service):
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
         self._displace(step, grey, change)
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
+        jobs += self._lookout.jobs(self._attention, picture, observation)
+        if self._attention.wants_drift:
+            observation.drift.CopyFrom(self._trails.follow(grey, time_s, change))
         self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
         self._grey, self._last_s = grey, time_s
         return step.finished()
@@ -110,7 +116,7 @@ class Detector(Service):
         for look in looks:
             if look.kind in ways:
                 yield look.urgency, partial(ways[look.kind], look)
-            else:
+            elif look.kind == seen.LOOK_KIND_DETECT:
                 searches.append(look)
         if searches:
             xyxy = np.array([step.tracks[look.track_id] for look in searches])

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from floorwatch_common.geometry import Picture
+from floorwatch_detector.coco import THINGS
 from floorwatch_detector.detections import Detections, Kind
 from floorwatch_detector.runtime import Infer
 
@@ -29,18 +31,26 @@ MIN_SCORE = 0.1
 
 
 class Detr:
+    thing_names: Mapping[int, str] = {number: name for name, (number, _) in THINGS.items()}
+
     def __init__(self, network: Infer) -> None:
         self._network = network
 
     def detect(self, picture: Picture) -> Detections:
+        return self._find(picture, {int(kind): ids for kind, ids in COCO_IDS.items()})
+
+    def things(self, picture: Picture) -> Detections:
+        return self._find(picture, {number: [number] for number in self.thing_names})
+
+    def _find(self, picture: Picture, kinds: Mapping[int, list[int]]) -> Detections:
         logits, centre_size = (output[0] for output in self._network(*inputs(picture)))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
-        scores = np.stack([odds[:, ids].sum(axis=1) for ids in COCO_IDS.values()], axis=1)
+        scores = np.stack([odds[:, ids].sum(axis=1) for ids in kinds.values()], axis=1)
         centre, size = centre_size[:, :2], centre_size[:, 2:]
         xyxy = np.hstack([centre - size / 2, centre + size / 2]).clip(0, 1)
         xyxy *= np.tile(picture.shape[1::-1], 2)
-        found = Detections(xyxy, scores.max(axis=1), np.array(list(COCO_IDS))[scores.argmax(1)])
+        found = Detections(xyxy, scores.max(axis=1), np.array(list(kinds))[scores.argmax(1)])
         return found[found.scores >= MIN_SCORE].without_duplicates(0.55)
 
 
