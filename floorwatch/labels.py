@@ -8,7 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from floorwatch_common.errors import UserError
 
-LABELS = ("fall", "nofall", "liedown")
+LABELS = ("fall", "nofall", "liedown", "fight", "nofight", "anomaly", "noanomaly")
+_NEEDS_TIMES = {
+    "fall": "a fall needs start_s, when it begins, and end_s, when the person lands",
+    "anomaly": "an anomaly needs start_s and end_s, between which the vehicle is in view",
+}
 _COLUMN_NAMES = {
     "filename": "file",
     "start": "starts",
@@ -19,9 +23,13 @@ _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\
 
 
 @dataclass(frozen=True, order=True)
-class Fall:
+class Span:
     start_s: float
-    end_s: float  # The landing.
+    end_s: float
+
+
+class Fall(Span):
+    """It ends with the landing."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +39,11 @@ class Clip:
     falls: tuple[Fall, ...] = ()
     duration_s: float = 0.0  # 0 when the labels do not say.
     scene: str = ""
+    anomalies: tuple[Span, ...] = ()
 
 
 def read_labels(path: Path) -> list[Clip]:
-    """One clip for each file named. A clip with several falls has a row for each."""
+    """One clip for each file named. A clip with several spans has a row for each."""
     clips: dict[str, Clip] = {}
     for line, row in _rows(path):
         try:
@@ -99,19 +108,20 @@ def _clip(row: dict[str, str]) -> Clip:
     return Clip(
         file=str(PurePosixPath(row["file"].replace("\\", "/"))),
         label=label,
-        falls=(_fall(row),) if label == "fall" else (),
+        falls=(Fall(*_times_s(row, label)),) if label == "fall" else (),
+        anomalies=(Span(*_times_s(row, label)),) if label == "anomaly" else (),
         duration_s=_seconds(row["durations"]) if row.get("durations") else 0.0,
         scene=row.get("scene", ""),
     )
 
 
-def _fall(row: dict[str, str]) -> Fall:
+def _times_s(row: dict[str, str], label: str) -> tuple[float, float]:
     if not (row.get("starts") and row.get("ends")):
-        raise ValueError("a fall needs start_s, when it begins, and end_s, when the person lands")
-    fall = Fall(_seconds(row["starts"]), _seconds(row["ends"]))
-    if fall.end_s < fall.start_s:
-        raise ValueError(f"the fall ends ({row['ends']}) before it starts ({row['starts']})")
-    return fall
+        raise ValueError(_NEEDS_TIMES[label])
+    start_s, end_s = _seconds(row["starts"]), _seconds(row["ends"])
+    if end_s < start_s:
+        raise ValueError(f"the {label} ends ({row['ends']}) before it starts ({row['starts']})")
+    return start_s, end_s
 
 
 def _seconds(text: str) -> float:
@@ -125,4 +135,8 @@ def _seconds(text: str) -> float:
 def _merged(earlier: Clip, later: Clip) -> Clip:
     if earlier.label != later.label:
         raise ValueError(f"{later.file} is labelled both {earlier.label} and {later.label}")
-    return replace(earlier, falls=tuple(sorted({*earlier.falls, *later.falls})))
+    return replace(
+        earlier,
+        falls=tuple(sorted({*earlier.falls, *later.falls})),
+        anomalies=tuple(sorted({*earlier.anomalies, *later.anomalies})),
+    )

@@ -97,9 +97,12 @@ class Score:
 
 
 def score(clips: Iterable[Clip], incidents: Mapping[str, Sequence[IncidentJson]]) -> Score:
-    """`incidents` holds each clip's incidents, as `analyze --json` prints them, by `Clip.file`."""
+    """`incidents` holds each clip's incidents, as `analyze --json` prints them, by `Clip.file`.
+
+    Clips that are labelled for something other than falls are left out.
+    """
     total = Score()
-    for clip in clips:
+    for clip in (each for each in clips if each.label in WRONG_TYPES):
         total.falls += len(clip.falls)
         total.quiet_clips += clip.label == "nofall"
         total.lie_downs += clip.label == "liedown"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from floorwatch_common.errors import UserError
 from floorwatch_common.incident_types import ConductName, SeverityName
 from floorwatch_common.recipients import area_key, require
 from floorwatch_common.settings import Seconds, Settings, Text
@@ -100,6 +101,14 @@ class Behaviours(Settings):
     """Too many people, or people gathering round someone who is down."""
     own_class: ConductSwitch | None = None
     """A class of your own detector that no other type stands for."""
+
+
+def profile_named(typed: str) -> Profile:
+    known = [name for name in PROFILES if name]
+    for name in known:
+        if name == typed.strip().lower():
+            return name
+    raise UserError(f"there is no profile {typed!r}; use one of {', '.join(known)}")
 
 
 def check_behaviours(site: "Site") -> None:

@@ -15,6 +15,7 @@ from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_tracker import company
 from floorwatch_tracker.attention import looks
 from floorwatch_tracker.behaviours import judge
+from floorwatch_tracker.conduct.watchman import Watchman
 from floorwatch_tracker.following import Following
 from floorwatch_tracker.rests import Rests
 from floorwatch_tracker.sights import describe
@@ -29,10 +30,13 @@ class Tracker(Service):
     def __init__(self, camera_id: str, site: Site, poses: bool = False) -> None:
         self._camera, self._poses = site.camera(camera_id), poses
         self._following, self._rests = Following(), Rests()
+        self._watchman = Watchman(camera_id, site)
 
     def handle(self, message: Observation | SiteDocument) -> Iterator[Tracks | Attention]:
         if isinstance(message, SiteDocument):
-            self._camera = Site.from_document(message).camera(self._camera.id)
+            site = Site.from_document(message)
+            self._camera = site.camera(self._camera.id)
+            self._watchman.serve(site)
         elif message.camera_id == self._camera.id:
             yield from self._step(message)
 
@@ -60,6 +64,7 @@ class Tracker(Service):
             walkers = self._walkers()
             attention.looks.extend(company.searches(walkers))
             describe(tracks, self._following.tracks.values(), walkers, seen)
+        self._watchman.step(seen, list(self._following.tracks.values()), tracks, attention)
         yield tracks
         yield attention
 
