@@ -21,6 +21,7 @@ from floorwatch.commands.options import (
     JsonChanges,
     Layout,
     Port,
+    ProfileName,
     SiteFile,
     site_of,
 )
@@ -85,6 +86,7 @@ def run(
         Argument(metavar="SOURCE", help="RTSP or HTTP addresses, USB devices or video files."),
     ] = None,
     site: SiteFile = None,
+    profile: ProfileName = None,
     port: Port = DEFAULT_PORT,
     duration: Duration = None,
     json: JsonChanges = False,
@@ -109,12 +111,14 @@ def run(
 
     exposure = Exposure(host, tls_cert, tls_key, proxy or (), url)
     exposure.check()
-    settings = site_of(site, detector, layout)
+    settings = site_of(site, detector, layout, profile)
     cameras = [*settings.cameras, *cameras_of(sources or [], settings.cameras)]
     if is_hopeless(cameras):
         raise typer.Exit(1)
     seed = settings.model_copy(update={"cameras": cameras}) if sources or site or detector else None
     with Watch(seed, data_dir(), port, exposure) as watch:
+        if profile and not seed:
+            watch.desk.edit_site(lambda stored: stored | {"profile": settings.profile})
         report(watch, duration, json)
     if cameras and watch.cameras.any_unusable():
         raise typer.Exit(1)
@@ -134,6 +138,7 @@ def analyze(
     ] = None,
     jobs: Jobs = None,
     site: SiteFile = None,
+    profile: ProfileName = None,
     detector: DetectorFile = None,
     layout: Layout = None,
 ) -> None:
@@ -141,7 +146,7 @@ def analyze(
     from floorwatch.batch import analyze_all
     from floorwatch.jobs import plan
 
-    settings = site_of(site, detector, layout)
+    settings = site_of(site, detector, layout, profile)
     if files:
         outcomes = analyze_all(plan(files, mot, render), settings, jobs)
     else:
@@ -173,13 +178,14 @@ def evaluate(
     json: Annotated[bool, Option("--json", help="The summary as one JSON line.")] = False,
     jobs: Jobs = None,
     site: SiteFile = None,
+    profile: ProfileName = None,
     detector: DetectorFile = None,
     layout: Layout = None,
 ) -> None:
     """Score floorwatch on labelled footage, and show each miss and false alarm."""
     from floorwatch import evaluation
 
-    summary = evaluation.evaluate(folder, out, site_of(site, detector, layout), jobs)
+    summary = evaluation.evaluate(folder, out, site_of(site, detector, layout, profile), jobs)
     (terminal.print_json if json else evaluation.print_summary)(summary)
     if summary["failures"]:
         raise typer.Exit(1)

@@ -20,6 +20,14 @@ Layout = Annotated[
     str | None,
     Option(metavar="NAME", help="Its layout: yolov8, yolo11, yolox, rt-detr or d-fine."),
 ]
+ProfileName = Annotated[
+    str | None,
+    Option(
+        "--profile",
+        metavar="NAME",
+        help="What else to watch for: care, station, campus, walkway, bus or sports.",
+    ),
+]
 Jobs = Annotated[
     int | None, Option(min=1, help="Recordings analysed at once.", show_default="one a core")
 ]
@@ -30,13 +38,18 @@ Duration = Annotated[
 JsonChanges = Annotated[bool, Option("--json", help="A JSON line for each change of an incident.")]
 
 
-def site_of(file: Path | None, detector: Path | None, layout: str | None) -> "Site":
+def site_of(
+    file: Path | None, detector: Path | None, layout: str | None, profile: str | None = None
+) -> "Site":
     from pydantic import ValidationError
 
+    from floorwatch_common.behaviours import profile_named
     from floorwatch_common.site import OwnDetector, Site
     from floorwatch_common.site_file import load_site
 
     site = load_site(file) if file else Site()
+    if profile is not None:
+        site = site.model_copy(update={"profile": profile_named(profile)})
     if detector is None and layout is None:
         return site
     if detector is None or layout is None:
