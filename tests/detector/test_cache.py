@@ -6,10 +6,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from floorwatch_common.errors import UserError
 from floorwatch_detector import cache
 from tests.cli.commands import floorwatch
 
-NAMES = (cache.DETR_FILE, cache.DINO_FILE, cache.POSE_FILE, cache.FACE_FILE)
+NAMES = cache.EVERY_FILE
 
 
 class WrongWeights(BaseHTTPRequestHandler):
@@ -49,7 +50,7 @@ def no_network(hub_at):
 
 @pytest.fixture(scope="session")
 def cached():
-    return cache.fetch()
+    return cache.fetch(names=NAMES)
 
 
 def copy_of(cached, folder, names):
@@ -97,6 +98,15 @@ def test_a_download_that_is_not_the_pinned_one_is_refused_and_not_kept(hub_at, t
         hub.shutdown()
     assert "does not match its pinned hash" in problem(run)
     assert not [path for path in tmp_path.rglob("*") if path.suffix in (".onnx", ".safetensors")]
+
+
+def test_falls_are_watched_for_with_a_folder_that_lacks_the_face_model(
+    cached, no_network, tmp_path
+):
+    folder = copy_of(cached, tmp_path / "models", cache.FOR_FALLS)
+    assert cache.fetch(folder) == folder
+    with pytest.raises(UserError, match="cannot download mediapipe"):
+        cache.fetch(folder, [cache.FACE_FILE])
 
 
 def test_a_folder_that_cannot_be_made_is_named(no_network, tmp_path):

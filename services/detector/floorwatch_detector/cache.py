@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,8 @@ DETR_FILE = "detr-r50-1.onnx"
 DINO_FILE = "dinov2-small-1.onnx"
 POSE_FILE = "blazepose-full-1.tflite"
 FACE_FILE = "blazeface-full-1.tflite"
+FOR_FALLS = (DETR_FILE, DINO_FILE, POSE_FILE)
+EVERY_FILE = (*FOR_FALLS, FACE_FILE)
 
 MEDIAPIPE = "mediapipe==0.10.21"
 MEDIAPIPE_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
@@ -64,8 +66,8 @@ DINO = Checkpoint(
 )
 
 
-def fetch(folder: Path | None = None) -> Path:
-    """The folder of models, after filling in whatever it lacks."""
+def fetch(folder: Path | None = None, names: Sequence[str] = FOR_FALLS) -> Path:
+    """The folder of models, after filling in whichever of these it lacks."""
     folder = folder or Path(
         os.environ.get("FLOORWATCH_MODELS_DIR") or user_cache_path("floorwatch") / "models"
     )
@@ -75,14 +77,14 @@ def fetch(folder: Path | None = None) -> Path:
         POSE_FILE: partial(_from_mediapipe, "pose_landmark/pose_landmark_full"),
         FACE_FILE: partial(_from_mediapipe, "face_detection/face_detection_full_range_sparse"),
     }
-    if all((folder / name).exists() for name in makers):
+    if all((folder / name).exists() for name in names):
         return folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
-            for name, make in makers.items():
+            for name in names:
                 if not (folder / name).exists():
-                    _make(folder / name, make)
+                    _make(folder / name, makers[name])
     except OSError as error:
         raise UserError(f"cannot write the models to {folder}: {error.strerror}") from error
     return folder
@@ -105,9 +107,13 @@ def compiled(name: str) -> Iterator[Path | None]:
 def _make(path: Path, make: Callable[[Path], bytes]) -> None:
     Console(stderr=True).print(f"Fetching {path.name}, once", markup=False, highlight=False)
     downloads = path.with_suffix(".download")
-    downloads.mkdir(exist_ok=True)
-    draft = downloads / path.name
-    draft.write_bytes(make(downloads))
+    shutil.rmtree(downloads, ignore_errors=True)  # Neither client resumes after being killed.
+    downloads.mkdir()
+    draft, content = downloads / path.name, make(downloads)
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())  # Or a power cut could leave an empty model under its real name.
     draft.replace(path)
     shutil.rmtree(downloads)
 

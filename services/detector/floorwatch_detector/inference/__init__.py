@@ -22,7 +22,7 @@ _opening = threading.Lock()
 def load(folder: Path, name: str, threads: int = 1, streams: int = 1) -> Infer:
     """The cached model of this name. While its back end is away, it runs on the processor."""
     on_processor = partial(_on_processor, folder / name, threads, streams)
-    if not (url := _url()):
+    if not (url := _url()) or name not in SERVED:
         return on_processor()
     with _opening:
         if url not in _failovers:

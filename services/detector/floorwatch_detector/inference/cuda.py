@@ -22,7 +22,10 @@ DEADLINE_S = 10  # A GPU that has not answered by then has hung.
 class Sessions:
     kind, name = "cuda", "The GPU"
 
-    def __init__(self, folder: Path, provider: str, options: dict[str, str]) -> None:
+    def __init__(
+        self, folder: Path, provider: str, options: dict[str, str], deadline_s: float = DEADLINE_S
+    ) -> None:
+        self._deadline_s = deadline_s
         self._batchers = {
             served: Batcher(
                 partial(_run, _open(folder, served, provider, options)), served.max_batch
@@ -32,9 +35,9 @@ class Sessions:
 
     def infer(self, served: Served, pictures: Picture) -> Outputs:
         try:
-            return self._batchers[served].submit(pictures).result(DEADLINE_S)
+            return self._batchers[served].submit(pictures).result(self._deadline_s)
         except Exception as error:  # Its failures share no narrower base.
-            raise Unavailable(_line(error) or f"no answer in {DEADLINE_S} s") from None
+            raise Unavailable(_line(error) or f"no answer in {self._deadline_s} s") from None
 
     def check(self) -> None:
         """Only a call can tell."""
