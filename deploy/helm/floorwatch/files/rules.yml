@@ -51,7 +51,9 @@ groups:
         annotations:
           summary: "{{ $value }} replicas of alerts lead, where one must."
       - alert: FloorwatchCameraDown
-        expr: max by (camera) (floorwatch_camera_up) == 0
+        expr: | # One that is off by its schedule is not being tried.
+          max by (camera) (floorwatch_camera_up) == 0
+          and sum by (camera) (increase(floorwatch_camera_reconnects_total[3m])) > 0
         for: 2m
         labels: { severity: warning }
         annotations:
@@ -86,9 +88,15 @@ groups:
         annotations:
           summary: Messages by {{ $labels.channel }} keep failing.
       - alert: FloorwatchMessagesLost
-        expr: |
-          sum by (topic) (increase(floorwatch_malformed_messages_total[10m])) > 0
-          or sum by (topic) (increase(floorwatch_unsent_messages_total[10m])) > 0
+        expr: | # These counters appear at 1, which increase() would not see.
+          count by (topic) (
+            floorwatch_malformed_messages_total
+            unless floorwatch_malformed_messages_total == floorwatch_malformed_messages_total offset 10m
+          )
+          or count by (topic) (
+            floorwatch_unsent_messages_total
+            unless floorwatch_unsent_messages_total == floorwatch_unsent_messages_total offset 10m
+          )
         labels: { severity: warning }
         annotations:
           summary: Messages on {{ $labels.topic }} could not be read, or were never sent.
