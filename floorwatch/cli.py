@@ -200,7 +200,7 @@ def fetch(
     """Download and convert the models now, for instance for a site with no network."""
     from floorwatch_detector import cache
 
-    terminal.say(str(cache.fetch(folder)))
+    terminal.say(str(cache.fetch(folder, cache.EVERY_FILE)))
 
 
 @token.command()

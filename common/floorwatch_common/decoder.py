@@ -4,7 +4,6 @@ import threading
 from collections import deque
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
 
 import av
 import cv2
@@ -12,6 +11,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from floorwatch_common.geometry import Picture
+from floorwatch_common.hardware import decoding_context
 from floorwatch_common.v1.frame_pb2 import Frame
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
@@ -92,7 +92,7 @@ class _Stream:
     def __init__(self, key: Frame) -> None:
         self._key = key
         self._times_s: deque[float] = deque()
-        self._codec = cast(av.VideoCodecContext, av.CodecContext.create(key.codec, "r"))
+        self._codec = decoding_context(key.codec)
         self._codec.extradata = key.extradata or None
         self._codec.thread_count = 1
 
