@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from google.protobuf.message import Message
 
+from floorwatch_alerts.health.service import Health
 from floorwatch_alerts.service import Alerts
 from floorwatch_common.names import camera_id_of
 from floorwatch_common.runner import Runner
@@ -40,8 +41,9 @@ def analyze(
 
     camera_id = camera_id_of(os.fspath(path))
     tracker = Tracker(camera_id, site, poses)
-    runner = Runner([Detector(camera_id, models), tracker, Fusion(), Alerts(site)], publish)
-    with Recording(path, camera_id) as recording:
+    judges = Fusion(), Alerts(site), Health(site, live=False)
+    runner = Runner([Detector(camera_id, models), tracker, *judges], publish)
+    with Recording(path, camera_id, site.camera(camera_id).turn_deg) as recording:
         for frame in recording.frames():
             publish(frame)
             runner.deliver(frame)

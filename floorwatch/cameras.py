@@ -1,5 +1,6 @@
 """Starts and stops each camera, and its analysis, as the site's settings and schedules say."""
 
+import math
 import threading
 from collections.abc import Callable, Collection
 from functools import partial
@@ -8,16 +9,18 @@ from floorwatch import terminal
 from floorwatch.feeds import Feed
 from floorwatch.probe import probe
 from floorwatch.tasks import Stage, Task
-from floorwatch_alerts.faults import Fault
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_ingest.clock import now_s
 
 HANG_UP_S = 1.0  # A camera that is still not answering by then is left to the system.
-OVERLOADED_FOR_S = 60.0  # Since pictures were last dropped.
+DROPPING_FOR_S = 15.0  # Since pictures were last dropped.
+UP_FOR_S = 3.0  # Since the last frame.
+SAY_AGAIN_S = 5.0
 ASK_WHY_AFTER_S, ASK_AGAIN_S = 3.0, 60.0
 
 FeedOf = Callable[[Camera], Feed]
@@ -35,6 +38,8 @@ class Line:
         self.cause = ""  # Why there are no pictures, once that is known.
         self._hang_up, self._begun = threading.Event(), False
         self._ask_s = now_s() + ASK_WHY_AFTER_S
+        self._frame_s = self._said_s = -math.inf
+        self._said = Signal()
         try:
             feed = feed_of(camera)
         except UserError as error:
@@ -61,6 +66,19 @@ class Line:
             self._ask_s = now_s() + ASK_AGAIN_S
             threading.Thread(target=self._ask_why, args=(self._ask_s,), daemon=True).start()
 
+    def report(self) -> None:
+        """Tell the health service how the connection is."""
+        signal = Signal(
+            camera_id=self.camera.id,
+            up=now_s() - self._frame_s < UP_FOR_S,
+            cause=self.cause,
+            ended=self.has_ended,
+            dropping=now_s() - self.inbox.dropped_s < DROPPING_FOR_S,
+        )
+        if signal != self._said or now_s() - self._said_s >= SAY_AGAIN_S:
+            self._said, self._said_s = signal, now_s()
+            self._bus.publish(signal)
+
     def hang_up(self) -> None:
         self._hang_up.set()
         self._bus.unsubscribe(self.inbox)
@@ -77,7 +95,8 @@ class Line:
 
     def _publish(self, frame: Frame) -> None:
         if not self._hang_up.is_set():
-            self.cause, self._ask_s = "", now_s() + ASK_WHY_AFTER_S
+            self._frame_s = now_s()
+            self.cause, self._ask_s = "", self._frame_s + ASK_WHY_AFTER_S
             self._bus.publish(frame)
 
     def _ask_why(self, asked_for_s: float) -> None:
@@ -114,18 +133,10 @@ class Cameras:
         if analyse:
             for line in self._lines.values():
                 line.attend(analyse)
+                line.report()
 
     def trouble_of(self, camera_id: str) -> str:
         return line.cause if (line := self._lines.get(camera_id)) else ""
-
-    def faults(self) -> list[Fault]:
-        behind = [
-            line.camera.id
-            for line in self._lines.values()
-            if now_s() - line.inbox.dropped_s < OVERLOADED_FOR_S
-        ]
-        message = f"The server is overloaded, and may miss a fall on: {', '.join(behind)}"
-        return [Fault("overload", message)] if behind else []
 
     def any_unusable(self) -> bool:
         return any(line.task is None for line in self._lines.values())
@@ -157,6 +168,6 @@ class Cameras:
                 line.task.join(deadline_s - now_s())
 
 
-def _connection(camera: Camera) -> tuple[str | None, ...]:
+def _connection(camera: Camera) -> tuple[object, ...]:
     """Zones, masks and places change without a break in the watch."""
-    return camera.source, camera.username, camera.password, camera.transport
+    return camera.source, camera.username, camera.password, camera.transport, camera.turn_deg

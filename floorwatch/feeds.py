@@ -32,7 +32,7 @@ def feed_of(camera: Camera) -> Feed:
     """Raises UserError for a camera that can never work."""
     address = camera.address()
     check_source(address)
-    send = partial(watch, camera.id, address, transport=camera.transport)
+    send = partial(watch, camera.id, address, transport=camera.transport, turn_deg=camera.turn_deg)
     return Feed(send, plays=is_file(address))
 
 

@@ -132,7 +132,6 @@ class Watch:
             self._folder, self._seed, self._port, self.healthy, parts, self._exposure, now_s
         )
         self.desk.probe, self.desk.presence.trouble_of = probe, self.cameras.trouble_of
-        self.desk.report_faults(self.cameras.faults)
         pipeline = Pipeline(self._bus, self.desk)
         self._alerts = pipeline.alerts(pictures.sieve)
         opened.enter_context(self.desk)
@@ -143,7 +142,7 @@ class Watch:
             self._follow(analyse)
 
     def _follow(self, analyse: Analyse) -> None:
-        busy = {incident.camera_id for incident in self.desk.open_incidents()}
+        busy = {each.camera_id for each in self.desk.open_incidents() if not each.fault}
         self.cameras.follow(self.desk.site, analyse, busy)
 
 

@@ -10,6 +10,7 @@ from floorwatch_alerts.desk import Desk
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.runner import Service
 from floorwatch_common.state import MemoryState
+from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.incident_pb2 import Resolution
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import Tracks
@@ -35,9 +36,10 @@ class Pipeline:
 
         def services() -> list[Service]:
             site, still_open = self._desk.site, self._desk.open_incidents()
-            return [*stages.fusing(site, state), *stages.alerting(site, still_open, sieve)]
+            alerting = stages.alerting(site, still_open, sieve)
+            return [*stages.fusing(site, state), *alerting, *stages.overseeing(site, still_open)]
 
-        evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Resolution, SiteDocument])
+        evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Signal, Resolution, SiteDocument])
         return Stage(evidence, services, self._publish)
 
     def _publish(self, message: Message) -> None:

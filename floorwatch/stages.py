@@ -40,3 +40,11 @@ def alerting(
     from floorwatch_alerts.service import Alerts
 
     return [sieve(Alerts(site, still_open))]
+
+
+def overseeing(site: Site, still_open: Sequence[Incident]) -> list[Service]:
+    """Those that need every camera of the site."""
+    from floorwatch_alerts.health.heartbeat import Heart
+    from floorwatch_alerts.health.service import Health
+
+    return [Health(site, still_open), *([Heart(site.heartbeat)] if site.heartbeat else [])]

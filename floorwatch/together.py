@@ -13,6 +13,7 @@ from floorwatch.analyst import recorded_json
 from floorwatch.cores import threads_each
 from floorwatch.exports import Exports
 from floorwatch.jobs import Job, Outcome, cause, plan
+from floorwatch_alerts.health.service import Health
 from floorwatch_alerts.service import Alerts
 from floorwatch_common.errors import UserError
 from floorwatch_common.runner import Runner, Service
@@ -39,7 +40,7 @@ def analyze_site(site: Site, mot_dir: Path | None, render_dir: Path | None) -> l
     stems = [re.sub(r'[\x00-\x1f/\\:*?"<>|]', "-", camera.id) for camera in cameras]
     jobs = plan([_path(camera) for camera in cameras], mot_dir, render_dir, stems)
     with ExitStack() as opened:
-        reels = {c.id: _Reel(c.id, job, opened) for c, job in zip(cameras, jobs, strict=True)}
+        reels = {c.id: _Reel(c, job, opened) for c, job in zip(cameras, jobs, strict=True)}
         if playable := {key: reel for key, reel in reels.items() if not reel.outcome.failure}:
             _play(site, playable)
     return [reel.outcome for reel in reels.values()]
@@ -65,7 +66,7 @@ def _play(site: Site, reels: dict[str, "_Reel"]) -> None:
             reels[message.camera_id].export(message)
 
     models = Models(fetch(), site.detector, threads=threads_each(1))
-    services: list[Service] = [Fusion(site), Alerts(site)]
+    services: list[Service] = [Fusion(site), Alerts(site), Health(site, live=False)]
     for camera_id, reel in reels.items():
         services += [Detector(camera_id, models), Tracker(camera_id, site, bool(reel.job.render))]
     runner = Runner(services, publish)
@@ -85,10 +86,11 @@ def _play(site: Site, reels: dict[str, "_Reel"]) -> None:
 class _Reel:
     """One camera's recording and the files written from it. Its failures go in its outcome."""
 
-    def __init__(self, camera_id: str, job: Job, opened: ExitStack) -> None:
-        self.job, self.outcome, self._camera_id = job, Outcome(job.source), camera_id
+    def __init__(self, camera: Camera, job: Job, opened: ExitStack) -> None:
+        self.job, self.outcome, self._camera_id = job, Outcome(job.source), camera.id
         with self._noting_failure():
-            self._recording = opened.enter_context(Recording(job.source, camera_id))
+            recording = Recording(job.source, camera.id, camera.turn_deg)
+            self._recording = opened.enter_context(recording)
             self._exports = opened.enter_context(closing(Exports(job)))
             self.length_s = self._recording.duration_s or 0.0
 

@@ -15,7 +15,8 @@ ConductName = Literal[
     "crowding",
     "own_class",
 ]
-TypeName = Literal[HealthName, ConductName]
+FaultName = Literal["camera_fault"]
+TypeName = Literal[HealthName, ConductName, FaultName]
 SeverityName = Literal["notice", "warning", "critical"]
 
 HEALTH: tuple[HealthName, ...] = get_args(HealthName)

@@ -27,6 +27,7 @@ from floorwatch_common.behaviours import Behaviours, Profile, check_behaviours
 from floorwatch_common.calibration import Calibration
 from floorwatch_common.errors import UserError
 from floorwatch_common.floors import Floor
+from floorwatch_common.health_settings import Heartbeat, PictureFault
 from floorwatch_common.places import Coordinates, Map, Mask, Pin, Zone
 from floorwatch_common.recipients import Recipient, check_recipients
 from floorwatch_common.schedules import Schedule
@@ -60,6 +61,10 @@ class Camera(Settings):
     """Where to send help, in the words that staff use."""
     transport: Literal["tcp", "udp"] = "tcp"
     """How RTSP carries video. UDP loses packets on a busy network, which smears the picture."""
+    turn_deg: Literal[0, 90, 180, 270] = 0
+    """Turns the picture clockwise, for a camera that is mounted on its side or upside down."""
+    ignore_faults: list[PictureFault] = []
+    """Faults that are normal here, such as `moved` for a camera that patrols."""
     username: str | None = Field(default=None, repr=False)
     """The camera's login. May hold ${VARIABLE}."""
     password: Secret | None = Field(default=None, repr=False)
@@ -220,6 +225,8 @@ class Site(Settings):
     """Where clips are kept, and for how long."""
     live_view: LiveView = Field(default_factory=LiveView)
     """Settings for watching cameras in the console."""
+    heartbeat: Heartbeat | None = None
+    """An outside monitor to call while floorwatch works. Leave it out to call nobody."""
     recipients: list[Recipient] = []
     """The phones, chats, mailboxes and systems that are told of incidents."""
 

@@ -11,9 +11,10 @@ from floorwatch.cameras import Cameras
 from floorwatch.feeds import Feed
 from floorwatch.probe import probe
 from floorwatch.tasks import Stage
-from floorwatch_common.bus import Bus
+from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_ingest.clock import now_s
 from tests.alerts.shift import eventually
 
@@ -56,16 +57,21 @@ def test_a_camera_outstays_its_schedule_while_somebody_is_down(follow):
     assert follow(HALL | later, schedules=schedules) == [False]
 
 
-def test_a_camera_whose_pictures_are_dropped_is_a_fault_that_operators_see():
-    bus = Bus()
-    cameras = Cameras(bus, lambda _: Feed(lambda _, stop: stop.wait(), plays=False))
-    cameras.follow(Site(cameras=[HALL]), analyse=None)  # Nothing reads its frames.
-    faults = []
-    for age_s in (8, 7, 0):
-        bus.publish(Frame(camera_id="hall", time_s=now_s() - age_s, key=True, data=b"picture"))
-        faults.append([(fault.kind, fault.message[-4:]) for fault in cameras.faults()])
+def test_a_camera_says_when_frames_begin_to_arrive_and_when_they_are_dropped():
+    bus, publishers = Bus(), []
+    signals = bus.subscribe(Inbox("health"), [Signal])
+    feed = Feed(lambda publish, stop: (publishers.append(publish), stop.wait()), plays=False)
+    cameras, said = Cameras(bus, lambda _: feed), []
+    for ages_s in [(), (8, 7), (0,)]:
+        for age_s in ages_s:
+            assert eventually(lambda: publishers)
+            publishers[0](Frame(camera_id="hall", time_s=now_s() - age_s, key=True, data=b"."))
+        cameras.follow(Site(cameras=[HALL]), lambda *_: Stage(Inbox("idle"), list, print))
+        signal = signals.get(0)
+        said.append((signal.up, signal.dropping))
     cameras.close()
-    assert faults == [[], [], [("overload", "hall")]]
+    cameras.finish()
+    assert said == [(False, False), (True, False), (True, True)]
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ class Act:
 
     def _confirm_if_down(self, confirmed: bool, verb: str) -> None:
         is_down = is_open(self.incident) and is_alarm(self.incident) and not self.incident.drill
-        if is_down and not confirmed:
+        if is_down and not confirmed and not self.incident.fault:
             raise StillDown(f"This person has not been seen to recover. Confirm to {verb} anyway.")
 
     def _answer(self) -> None:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from floorwatch_alerts.health.words import name_of
 from floorwatch_alerts.lifecycle import is_open, state
 from floorwatch_alerts.names import OUTCOMES, SEVERITIES, SIGNS, TYPES
 from floorwatch_alerts.whereabouts import whereabouts_json
@@ -37,6 +38,8 @@ def as_json(incident: Incident) -> dict[str, Any]:
         "has_snapshot": incident.has_snapshot,
         **whereabouts_json(incident),
     }
+    if incident.fault:
+        form |= {"fault": name_of(incident.fault), "camera_ids": list(incident.camera_ids)}
     for name, time_s in times_s.items():
         form[f"{name}_s"] = None if time_s is None else round(time_s, 3)
     is_live = incident.start_s >= LIVE_FROM_S

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
+from floorwatch_alerts.health.words import WORDS, blinding
 from floorwatch_alerts.tallies import HOUR_S, Amounts
 from floorwatch_common.site import Camera, Site
+from floorwatch_common.v1.health_pb2 import Vitals
 from floorwatch_common.v1.track_pb2 import People, Person
 
 SILENT_S = 8.0  # A camera whose pictures have not been analysed for this long is down.
@@ -18,6 +20,8 @@ class Presence:
         self._clock = clock
         self._lock = Lock()
         self._latest: dict[str, tuple[float, People]] = {}
+        self._vitals: dict[str, Vitals] = {}
+        self._expected_s = clock()
         self._wanted_since_s: dict[str, float] = {}
         self._amounts: dict[tuple[str, str, int], float] = defaultdict(float)
 
@@ -27,6 +31,8 @@ class Presence:
         with self._lock:
             before_s, _ = self._latest.get(camera_id, (now_s, people))
             self._latest[camera_id] = now_s, people
+            if people.HasField("vitals"):
+                self._vitals[camera_id] = people.vitals
             if now_s - before_s < SILENT_S:
                 self._amounts["watched_s", camera_id, hour] += now_s - before_s
                 for key in [("person_s", camera_id, hour), ("site_person_s", "", hour)]:
@@ -43,6 +49,15 @@ class Presence:
         now_s, since_s = self._clock(), self._wanted_since_s
         wanted = (camera.id for camera in site.cameras if site.watches(camera, now_s))
         self._wanted_since_s = {camera_id: since_s.get(camera_id, now_s) for camera_id in wanted}
+        self._count_uptime(site, now_s)
+
+    def _count_uptime(self, site: Site, now_s: float) -> None:
+        states = [(camera.id, self.state(camera)[0]) for camera in site.cameras]
+        with self._lock:
+            passed_s, self._expected_s = min(now_s - self._expected_s, SILENT_S), now_s
+            for camera_id, state in states:
+                if state in ("up", "down"):
+                    self._amounts[f"{state}_s", camera_id, int(now_s // HOUR_S)] += passed_s
 
     def people(self, camera_id: str) -> list[Person]:
         seen_s, people = self._latest.get(camera_id, (0, People()))
@@ -68,7 +83,8 @@ class Presence:
         if cause := self.trouble_of(camera.id):
             return "down", cause, seen_s or wanted_s
         if seen_s is not None and now_s - seen_s < SILENT_S:
-            return "up", None, None
+            fault = blinding(self._vitals.get(camera.id, Vitals()), camera.ignore_faults)
+            return ("down", WORDS[fault], None) if fault else ("up", None, None)
         if wanted_s is None:
             return "off_schedule", f"outside its schedule, {camera.schedule}", seen_s
         if now_s - wanted_s < SILENT_S:

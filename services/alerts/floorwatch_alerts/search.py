@@ -23,6 +23,8 @@ def queue_rank(incident: Incident) -> int | None:
     """Those still down come first, then the higher grade. None is not in the queue."""
     if not is_alarm(incident) or state(incident) in ("shelved", "resolved"):
         return None
+    if incident.fault:  # A camera never goes before a person.
+        return 2 if is_open(incident) else 3
     return SEVERITY_CRITICAL - incident.severity + (0 if is_open(incident) else 2)
 
 

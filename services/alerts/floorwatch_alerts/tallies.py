@@ -45,7 +45,7 @@ def _facets(incident: Incident) -> Iterator[tuple[str, str, float]]:
         return
     yield "type", TYPES[incident.type], 1
     yield "severity", SEVERITIES[incident.severity], 1
-    if is_alarm(incident):
+    if is_alarm(incident) and not incident.fault:
         yield "place", f"{incident.camera_id}{SEPARATOR}{incident.place}", 1
         if handling.outcome == OUTCOME_FALSE:
             yield "false", incident.camera_id, 1

@@ -12,9 +12,10 @@ from floorwatch_common.runner import Service
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
+from floorwatch_detector.checkup import Checkup
 from floorwatch_detector.displacement import Flow, flow
-from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.drift import Trails
+from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.lookout import Lookout
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
@@ -34,7 +35,7 @@ class Detector(Service):
     def __init__(self, camera_id: str, models: Models) -> None:
         self._camera_id, self._models = camera_id, models
         self._decoder, self._motion, self._unexplained = Decoder(), Motion(), Unexplained()
-        self._attention = Attention()
+        self._attention, self._checkup = Attention(), Checkup()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
         self._exposure, self._delay_s = Exposure(), 0.0
@@ -58,6 +59,7 @@ class Detector(Service):
             self._connection, self._sweep_s = message.connection, -np.inf
         self._delay_s = message.delay_s
         for decoded in self._decoder.decode(message):
+            self._checkup.see(decoded)
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
                 yield self._observe(decoded)
@@ -67,6 +69,8 @@ class Detector(Service):
         picture = self._exposure.corrected(decoded.bgr(MAX_SIDE_PX))
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
+        if vitals := self._checkup.vitals(decoded):
+            observation.vitals.CopyFrom(vitals)
         observation.darkness = self._exposure.darkness
         step = Step(self._models, picture, observation)
         change = self._motion.change(grey)

@@ -49,6 +49,8 @@ class Fusion(Service):
         name = self._area_names.get(message.camera_id)
         people = self._fused(name, message) if name else self._alone.people(message)
         people.conduct.extend(message.conduct)
+        if message.HasField("vitals"):
+            people.vitals.CopyFrom(message.vitals)
         return [people]
 
     def _fused(self, name: AreaName, tracks: Tracks) -> People:

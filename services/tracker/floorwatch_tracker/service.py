@@ -20,6 +20,7 @@ from floorwatch_tracker.following import Following
 from floorwatch_tracker.rests import Rests
 from floorwatch_tracker.sights import describe
 from floorwatch_tracker.track import Track
+from floorwatch_tracker.witness import Witness
 
 
 class Tracker(Service):
@@ -30,6 +31,7 @@ class Tracker(Service):
     def __init__(self, camera_id: str, site: Site, poses: bool = False) -> None:
         self._camera, self._poses = site.camera(camera_id), poses
         self._following, self._rests = Following(), Rests()
+        self._witness = Witness()
         self._watchman = Watchman(camera_id, site)
 
     def handle(self, message: Observation | SiteDocument) -> Iterator[Tracks | Attention]:
@@ -53,7 +55,7 @@ class Tracker(Service):
             tracks.ids.append(track.id)
             tracks.born_s.append(track.born_s)
             tracks.xyxy.extend(xyxy)
-            tracks.evidence.extend(judge(track))
+            tracks.evidence.extend(self._witness.believed(track, judge(track)))
             attention.ids.append(track.id)
             attention.xyxy.extend(xyxy)
             attention.looks.extend(looks(track))
@@ -65,6 +67,9 @@ class Tracker(Service):
             attention.looks.extend(company.searches(walkers))
             describe(tracks, self._following.tracks.values(), walkers, seen)
         self._watchman.step(seen, list(self._following.tracks.values()), tracks, attention)
+        if seen.HasField("vitals"):
+            tracks.vitals.CopyFrom(seen.vitals)
+            self._witness.add_to(tracks.vitals, self._following.tracks.values())
         yield tracks
         yield attention
 

@@ -23,6 +23,7 @@ OPENINGS = {
     "ended": "Seen up again",
     "noted": "Note",
 }
+FAULT_OPENINGS = OPENINGS | {"reminded": "{severity}, still not mended", "ended": "Over"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Message:
         event, incident = self.delivery.event, self.delivery.incident
         if event == TEST:
             return "TEST: a message from floorwatch"
-        opening = OPENINGS.get(event, "{severity}" if event in ALARMS else event.capitalize())
+        openings = FAULT_OPENINGS if "fault" in incident else OPENINGS
+        opening = openings.get(event, "{severity}" if event in ALARMS else event.capitalize())
         opening = opening.format(severity=incident["severity"].upper())
         place = one_line(incident["place"] or incident["camera_id"])[:MAX_PLACE_CHARACTERS]
         what = f"{opening}: {incident['type'].replace('_', ' ')} at {place}"

@@ -72,7 +72,9 @@ def concerns(recipient: Recipient, site: Site, incident: Form) -> bool:
     camera = site.camera(incident["camera_id"])
     place = f", {incident['place']}"
     zones = [zone.name for zone in camera.zones if place.endswith(f", {zone.name}")]
-    here = set(map(area_key, [camera.id, camera.area, camera.place, *zones]))
+    cameras = map(site.camera, incident.get("camera_ids", [camera.id]))  # An outage has many.
+    names = [name for each in cameras for name in (each.id, each.area, each.place)]
+    here = set(map(area_key, [*names, *zones]))
     return (
         SEVERITIES.index(incident["severity"]) >= SEVERITIES.index(recipient.min_severity)
         and (not recipient.types or incident["type"] in recipient.types)

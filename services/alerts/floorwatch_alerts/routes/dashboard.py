@@ -71,6 +71,12 @@ class Density(TypedDict):
     mean_people: float
 
 
+class Uptime(TypedDict):
+    camera_id: str
+    up_s: float
+    down_s: float
+
+
 class Dashboard(TypedDict):
     since_s: int
     until_s: int
@@ -85,6 +91,7 @@ class Dashboard(TypedDict):
     false_alarms: list[FalseAlarms]
     acknowledgement: Acknowledgement
     density: list[Density]
+    uptime: list[Uptime]
 
 
 @router.get("/dashboard", response_model=Dashboard)
@@ -107,6 +114,7 @@ def get_dashboard(period: Annotated[Period, Query()], _: Viewer, room: TheRoom) 
             **_places(sums),
             "acknowledgement": _acknowledgement(sums),
             "density": _density(sums, room),
+            "uptime": _uptime(sums, room),
         }
 
 
@@ -163,6 +171,14 @@ def _acknowledgement(sums: Sums) -> Json:
             for n, up_to_s in enumerate(ANSWER_BINS_S)
         ],
     }
+
+
+def _uptime(sums: Sums, room: Room) -> list[Uptime]:
+    up_s, down_s = sums("up_s"), sums("down_s")
+    return [
+        Uptime(camera_id=each, up_s=round(up_s.get(each, 0)), down_s=round(down_s.get(each, 0)))
+        for each in (camera.id for camera in room.site.cameras)
+    ]
 
 
 def _density(sums: Sums, room: Room) -> list[Density]:

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from floorwatch_alerts.access import Admin, TheRoom, Viewer
 from floorwatch_alerts.condition import POSTURES
+from floorwatch_alerts.health.footprints import footprint
 from floorwatch_alerts.json import as_json
 from floorwatch_alerts.lifecycle import is_alarm, is_open
 from floorwatch_alerts.placing import floor_id_of, outline, spot
@@ -57,6 +58,7 @@ class MapView(TypedDict):
     tile_url: str | None
     attribution: str
     cameras: list[CameraState]
+    footprints: dict[str, list[Point]]
     zones: list[PlanZone]
     people: list[PlanPerson]
     incidents: list[PlanIncident]
@@ -81,6 +83,7 @@ def get_map(_: Viewer, room: TheRoom, floor: str | None = None) -> Json:
         "floors": floors,
         "plan": plan and _picture(plan, key),
         "cameras": [room.presence.camera_json(camera) for camera in cameras],
+        "footprints": {c.id: seen for c in cameras if (seen := footprint(c, site))},
         "zones": [zone for camera in cameras for zone in _zones(camera, site, plan)],
         "people": list({person["id"]: person for person in people}.values()),
         "incidents": list(_incidents(room, floor, plan)),

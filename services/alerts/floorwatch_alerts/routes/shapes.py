@@ -75,6 +75,8 @@ class Incident(TypedDict, total=False):
     revision: int
     type: str
     severity: SeverityName
+    fault: str
+    camera_ids: list[str]
     signs: list[str]
     open: bool
     camera_id: str

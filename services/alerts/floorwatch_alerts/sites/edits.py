@@ -11,7 +11,12 @@ from floorwatch_common.settings import VARIABLE
 from floorwatch_common.site import Site
 from floorwatch_common.site_file import validated
 
-SERVER_ONLY: tuple[Path, ...] = (("detector",), ("storage", "url"), ("storage", "endpoint_url"))
+SERVER_ONLY: tuple[Path, ...] = (
+    ("detector",),
+    ("heartbeat",),
+    ("storage", "url"),
+    ("storage", "endpoint_url"),
+)
 DESTINATIONS = ("source", "address", "proxy")  # These say where their neighbours are sent.
 MAX_CAMERAS = 1000
 

@@ -55,7 +55,7 @@ async function close(incident, action, title, fields, toBody) {
     warning.hidden = false;
     tick.querySelector("input").required = true;
   };
-  if (incident.open && !incident.drill && isQueued(incident)) insist();
+  if (incident.open && !incident.drill && !incident.fault && isQueued(incident)) insist();
   const submit = async ({ confirm, ...values }) => {
     await act(incident, action, { ...toBody(values), confirm: Boolean(confirm) }).catch((error) => {
       if (error.type === STILL_DOWN) insist();

@@ -8,7 +8,7 @@ import { heading } from "./forms.js";
 import { icon } from "./icons.js";
 import { incidentView } from "./incident.js";
 import { snapshot } from "./recordings.js";
-import { count, gradeOf, linkTo, placeOf, stateOf, timeDown, when, words } from "./words.js";
+import { count, gradeOf, kindOf, linkTo, placeOf, stateOf, timeDown, when } from "./words.js";
 
 const AT_WORK_S = 10; // So long after the last input, the pane is not swapped under their hand.
 
@@ -117,7 +117,7 @@ function alarmCard(incident, shownId) {
     h(
       "div.facts",
       h("div.row", gradeOf(incident), h("small.muted", when(incident.raised_s))),
-      h("strong", words(incident.type), " · ", placeOf(incident)),
+      h("strong", kindOf(incident), " · ", placeOf(incident)),
       h("span", label, " ", h("b", time)),
       h("small.state", stateOf(incident)),
     ),

@@ -7,10 +7,10 @@ const none = () => h("p.empty", "None in this period.");
 export const figure = (label, value, detail) =>
   h("div.card.figure", h("span.muted", label), h("strong", value), h("small.muted", detail));
 
-/** Rows are [label, value, text]; the text is the value unless given. */
-export function bars(rows) {
+/** Rows are [label, value, text]; the text is the value unless given. `full` fills a bar. */
+export function bars(rows, full) {
   if (!rows.length) return none();
-  const most = Math.max(...rows.map(([, value]) => value)) || 1;
+  const most = full ?? (Math.max(...rows.map(([, value]) => value)) || 1);
   return h(
     "table.bars",
     rows.map(([label, value, text = value]) =>

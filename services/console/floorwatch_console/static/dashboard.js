@@ -66,7 +66,7 @@ function totals({ incidents, alarms, by_severity, false_alarms, acknowledgement,
 }
 
 function charts(
-  { trend, step_s, by_type, hot_spots, false_alarms, acknowledgement, density },
+  { trend, step_s, by_type, hot_spots, false_alarms, acknowledgement, density, uptime },
   nameOf,
 ) {
   const hour = (timeS) =>
@@ -83,6 +83,15 @@ function charts(
     each.mean_people ?? each.people_now,
     `${each.mean_people?.toFixed(1) ?? "–"}, now ${each.people_now}`,
   ];
+  const share = ({ up_s, down_s }) => up_s / (up_s + down_s);
+  const seeing = (each) => [
+    nameOf(each),
+    share(each),
+    `${(Math.floor(1000 * share(each)) / 10).toFixed(1)}%, blind for ${duration(each.down_s)}`,
+  ];
+  const worstFirst = uptime
+    .filter(({ up_s, down_s }) => up_s + down_s > 0)
+    .sort((a, b) => share(a) - share(b));
   return [
     h(
       "div.grid",
@@ -117,6 +126,7 @@ function charts(
       card("Time to acknowledge", columns(acknowledgement.histogram.map(waited), 1)),
       card("Density: mean people in view", bars(largest(density.map(crowd)))),
     ),
+    card("Uptime by camera, worst first", bars(worstFirst.map(seeing), 1)),
   ];
 }
 

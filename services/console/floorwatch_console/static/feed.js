@@ -12,9 +12,10 @@ const GRADES = ["notice", "warning", "critical"];
 
 export const isQueued = (incident) => ["unacknowledged", "acknowledged"].includes(incident.state);
 
-/** Whoever is still down comes first, then the higher grade, then the older. */
+/** Whoever is still down comes first, people before cameras, then by grade and age. */
 const byUrgency = (a, b) =>
   b.open - a.open ||
+  Boolean(a.fault) - Boolean(b.fault) ||
   GRADES.indexOf(b.severity) - GRADES.indexOf(a.severity) ||
   a.raised_s - b.raised_s;
 

@@ -7,7 +7,7 @@ import { feed } from "./feed.js";
 import { card, field, form } from "./forms.js";
 import { liveView } from "./live.js";
 import { clipPlayer, snapshot } from "./recordings.js";
-import { badge, count, gradeOf, placeOf, stateOf, timeDown, when, words } from "./words.js";
+import { badge, count, gradeOf, kindOf, placeOf, stateOf, timeDown, when, words } from "./words.js";
 
 const DELIVERY_TONES = { sent: "good", waiting: "fault", abandoned: "fault", superseded: "notice" };
 
@@ -71,7 +71,7 @@ function headline(incident) {
     h(
       "div",
       h("div.row", gradeOf(incident), h("span.state", stateOf(incident))),
-      h("h2", words(incident.type), " · ", placeOf(incident)),
+      h("h2", kindOf(incident), " · ", placeOf(incident)),
     ),
     h("div.timer", h("span.muted", label), time),
     h("div.row.actions", actionButtons(incident)),

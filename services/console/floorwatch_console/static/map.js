@@ -1,10 +1,10 @@
 // Where the cameras, people and incidents are: on the floor plan, and on a geographic map.
 
 import { api, may, path } from "./api.js";
-import { every, h, refill } from "./dom.js";
+import { every, h, refill, svg } from "./dom.js";
 import { button, heading } from "./forms.js";
 import { icon } from "./icons.js";
-import { at, fieldOfView, line, outline, planBoard } from "./outlines.js";
+import { at, fieldOfView, line, outline, planBoard, wedge } from "./outlines.js";
 import { TileMap } from "./tiles.js";
 import { cameraState, count, gradeOf, linkTo, placeOf, timeDown, titleOf, words } from "./words.js";
 
@@ -41,8 +41,9 @@ function floorPlan({ plan }) {
   const [fixed, people, alarms] = [h("div.layer"), h("div.layer"), h("div.layer")];
   const draw = (map) => {
     const cameras = map.cameras.filter(({ pin }) => pin);
-    const placed = (items) => items.filter(({ plan_xy }) => plan_xy);
-    refill(fixed, [cameras, map.zones], () => [
+    const placed = (items) => items.filter(({ plan_xy, fault }) => plan_xy && !fault);
+    refill(fixed, [map.cameras, map.footprints, map.zones], () => [
+      unwatched(map, plan),
       cameras.map(({ pin, state }) => fieldOfView(pin, plan, state === "up" ? "view" : "blind")),
       map.zones.map(
         (zone) => zone.plan_polygon && outline(zone.plan_polygon, zone.kind, zone.name),
@@ -64,6 +65,26 @@ function floorPlan({ plan }) {
   return { element: planBoard(plan, [fixed, people, alarms]), draw };
 }
 
+/** Shades the floor that a camera should see and that no working camera does. */
+function unwatched({ cameras, footprints = {} }, plan) {
+  const views = (state, fill) =>
+    cameras
+      .filter((camera) => camera.state === state)
+      .map(({ id, pin }) => footprints[id] ?? (pin && wedge(pin, plan)))
+      .filter(Boolean)
+      .map((corners) => svg("polygon", { points: corners.join(" "), fill }));
+  const lost = views("down", "white");
+  if (!lost.length) return null;
+  const whole = { x: 0, y: 0, width: 1, height: 1 };
+  const mask = { id: "unwatched", maskUnits: "userSpaceOnUse", ...whole };
+  return svg(
+    "svg.outline.unwatched",
+    { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": "Unwatched area" },
+    svg("mask", mask, ...lost, ...views("up", "black")),
+    svg("rect", { ...whole, mask: "url(#unwatched)" }),
+  );
+}
+
 function earth({ tile_url, attribution, coordinates }, signal) {
   const [tiles, notice] = [new TileMap(tile_url, attribution), h("div.row")];
   const offerReload = () =>
@@ -80,6 +101,7 @@ function earth({ tile_url, attribution, coordinates }, signal) {
         ? position
         : (cameras.find(({ id }) => id === camera_id)?.coordinates ?? coordinates);
     const placed = cameras.filter((camera) => camera.coordinates);
+    const ofPeople = incidents.filter(({ fault }) => !fault); // A camera's mark shows its fault.
     const site = {
       ...coordinates,
       element: h("span.mark.good", icon("map"), h("span", "The site")),
@@ -87,7 +109,7 @@ function earth({ tile_url, attribution, coordinates }, signal) {
     tiles.show([
       ...(placed.length ? [] : [site]),
       ...placed.map((camera) => ({ ...camera.coordinates, element: cameraMark(camera) })),
-      ...[...Map.groupBy(incidents, whereIs)].flatMap(([point, here]) =>
+      ...[...Map.groupBy(ofPeople, whereIs)].flatMap(([point, here]) =>
         here.map((each, n) => ({
           ...point,
           element: incidentMark(each, { marginTop: `${-4.5 * n}rem` }),
@@ -147,4 +169,10 @@ function sidebar({ cameras, incidents, plan }) {
   ];
 }
 
-const key = () => h("p.row.muted.key", h("span.person"), "Person", h("span.person.down"), "Down");
+const key = () =>
+  h(
+    "p.row.muted.key",
+    [h("span.person"), "Person"],
+    [h("span.person.down"), "Down"],
+    [h("span.unwatched"), "Unwatched"],
+  );

@@ -31,12 +31,14 @@ export function farPoint({ x, y, heading_deg, reach }, plan, rightDeg = 0) {
   return [x + reach * Math.sin(angle), y - (reach * Math.cos(angle) * plan.width) / plan.height];
 }
 
-export function fieldOfView(pin, plan, kind) {
+export function wedge(pin, plan) {
   const arc = Array.from({ length: 25 }, (_, n) =>
     farPoint(pin, plan, (n / 24 - 0.5) * pin.field_deg),
   );
-  return outline([[pin.x, pin.y], ...arc], kind);
+  return [[pin.x, pin.y], ...arc];
 }
+
+export const fieldOfView = (pin, plan, kind) => outline(wedge(pin, plan), kind);
 
 /** A point that is dragged, or moved by the arrow keys. `moved` hears of each step. */
 export function handle({ label, text, point, moved, removed }) {

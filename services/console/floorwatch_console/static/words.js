@@ -11,7 +11,7 @@ export const CONDUCT_TYPES = [
   "fight", "climbing", "phone_use", "vehicle_on_walkway", "restricted_zone", "running", "no_mask",
   "oversized_object", "crowding", "own_class",
 ];
-export const TYPES = [...HEALTH_TYPES, ...CONDUCT_TYPES];
+export const TYPES = [...HEALTH_TYPES, ...CONDUCT_TYPES, "camera_fault"];
 export const SEVERITIES = ["critical", "warning", "notice"];
 const CAMERA_STATES = {
   up: ["Watching", "good", "check"],
@@ -28,8 +28,9 @@ export const count = (n, one, many = `${one}s`) => `${n.toLocaleString()} ${n ==
 
 export const badge = (text, tone, shape) => h(`span.badge.${tone}`, shape && icon(shape), text);
 export const placeOf = (thing) => thing.place || thing.camera_id || thing.id;
+export const kindOf = ({ type, fault }) => words(fault ? `camera_${fault}` : type);
 export const titleOf = (incident) =>
-  `${incident.drill ? "Drill: " : ""}${words(incident.type)}, ${placeOf(incident)}`;
+  `${incident.drill ? "Drill: " : ""}${kindOf(incident)}, ${placeOf(incident)}`;
 export const linkTo = (incident) => path`#/alarms/${incident.id}`;
 export const gradeOf = ({ severity, drill }) => [
   badge(words(severity), severity, severity),

@@ -24,7 +24,7 @@ def discovery_topic(prefix: str, component: str, entity: str) -> str:
 def retained(prefix: str, site: Site, down: Iterable[Form], with_picture: bool) -> dict[str, str]:
     """Each topic's payload. A drill has a sensor of its own, and turns no other on."""
     alarms = [each for each in down if each["state"] in ("unacknowledged", "acknowledged")]
-    real = {alarm["camera_id"] for alarm in alarms if not alarm["drill"]}
+    real = {alarm["camera_id"] for alarm in alarms if not alarm["drill"] and "fault" not in alarm}
     sensors = {
         "alarm": ("Alarm", bool(real)),
         "drill": ("Drill", any(alarm["drill"] for alarm in alarms)),
