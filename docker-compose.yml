@@ -21,8 +21,7 @@ x-environment: &environment
 x-service: &service
   <<: *confined
   image: floorwatch/service:0.1.0
-  build: { context: ., target: service }
-  pull_policy: build
+  pull_policy: never # One service builds each image.
   entrypoint: [sh, -c, '. /setup/secrets.sh && exec floorwatch "$$@"', floorwatch]
   environment: *environment
   volumes: ["setup:/setup:ro"]
@@ -33,17 +32,15 @@ x-service: &service
     test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9100/readyz')"]
     start_period: 2m
 
-x-detector: &detector
-  image: floorwatch/detector:0.1.0
-  build: { context: ., target: detector }
-  pull_policy: build
-
 services:
   ingest:
     <<: *service
     command: [serve, ingest]
   detector:
-    <<: [*detector, *service]
+    <<: *service
+    image: floorwatch/detector:0.1.0
+    build: { context: ., target: detector }
+    pull_policy: build
     command: [serve, detector]
   tracker:
     <<: *service
@@ -69,6 +66,7 @@ services:
     <<: *service
     image: floorwatch/teacher:0.1.0
     build: { context: ., target: teacher, args: [PIP_EXTRA_INDEX_URL] }
+    pull_policy: build
     command: [serve, teacher]
     volumes: ["setup:/setup:ro", "students:/data"]
   console:
@@ -131,8 +129,10 @@ services:
     depends_on: *prepared
 
   export-triton:
-    <<: [*detector, *confined]
+    <<: *confined
     profiles: [gpu]
+    image: floorwatch/detector:0.1.0
+    pull_policy: never
     command: [models, export-triton, /repository, --backend, "${TRITON_BACKEND:-onnxruntime}"]
     volumes: ["repository:/repository"]
   triton:
@@ -149,8 +149,9 @@ services:
     depends_on:
       export-triton: { condition: service_completed_successfully }
   detector-gpu:
-    <<: [*detector, *service]
+    <<: *service
     profiles: [gpu]
+    image: floorwatch/detector:0.1.0
     command: [serve, detector]
     environment:
       <<: *environment
