@@ -42,6 +42,9 @@ class Accounts:
     def users(self) -> list[dict[str, Any]]:
         return self._rows(select(users.c.name, users.c.role).order_by(users.c.folded_name))
 
+    def has_admin(self) -> bool:
+        return any(user["role"] == "admin" for user in self.users())
+
     def add_user(self, name: str, role: Role, password: str) -> None:
         if folded(name) in (SYSTEM, ".", "..") or not name.isprintable() or set(name) & set(":/\\"):
             raise UserError(f"a user's name cannot be {SYSTEM} or a dot, or hold any of : / \\")

@@ -6,10 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, insert, select
 
+from floorwatch_alerts.lifecycle import SOUNDING
+from floorwatch_alerts.names import OUTCOMES, SEVERITIES, TYPES
 from floorwatch_alerts.tables import audit
 from floorwatch_alerts.writer import Writer
+from floorwatch_common.v1.incident_pb2 import Change
 
 SYSTEM = "floorwatch"
+UNAUDITED = ("updated", "pictured", "repeated")
 ONE_VIEWING_S = 300  # A player asks for a clip many times.
 
 
@@ -24,6 +28,21 @@ class Entry:
 
     def save(self, connection: Connection) -> None:
         connection.execute(insert(audit), vars(self))
+
+
+def entry_of(change: Change, note: str) -> Entry:
+    incident, handling = change.incident, change.incident.handling
+    grade = f"{'drill, ' * incident.drill}{SEVERITIES[incident.severity]} {TYPES[incident.type]}"
+    details = {
+        **dict.fromkeys(SOUNDING, grade),
+        "assigned": handling.assignee or "nobody",
+        "escalated": handling.escalated_to,
+        "shelved": f"for {handling.shelved_until_s - change.time_s:.0f} s",
+        "resolved": OUTCOMES[handling.outcome] + ", not seen up" * handling.cut_short,
+    }
+    detail = ": ".join(filter(None, [details.get(change.event), note]))
+    actor = change.actor or SYSTEM
+    return Entry(change.time_s, actor, change.event, incident.id, incident.camera_id, detail)
 
 
 class Audit:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
@@ -14,6 +14,7 @@ from floorwatch_alerts.database import open_sqlite
 from floorwatch_common.errors import UserError
 
 TOKEN_VARIABLE = "FLOORWATCH_TOKEN"
+DATABASE, JOURNAL = "floorwatch.db", "journal"
 
 
 @contextmanager
@@ -32,9 +33,14 @@ def using(folder: Path) -> Iterator[None]:
         raise UserError(f"cannot use the data folder {folder}: {cause}") from None
 
 
+def lock(folder: Path) -> BaseFileLock:
+    """Held by the floorwatch that runs in the folder."""
+    return FileLock(folder / "lock", timeout=0, mode=0o600, thread_local=False)
+
+
 @contextmanager
 def database(folder: Path) -> Iterator[Engine]:
-    engine = open_sqlite(folder / "floorwatch.db")
+    engine = open_sqlite(folder / DATABASE)
     try:
         yield engine
     finally:
@@ -46,6 +52,11 @@ def owner_token(folder: Path) -> tuple[str, Path | None]:
     if token := os.environ.get(TOKEN_VARIABLE, "").strip():
         return token, None
     return kept_secret(folder / "token"), folder / "token"
+
+
+def key(folder: Path) -> str:
+    """It seals the passwords that are typed in the console."""
+    return kept_secret(folder / "key")
 
 
 def kept_secret(path: Path) -> str:

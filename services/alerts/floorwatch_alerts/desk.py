@@ -1,19 +1,23 @@
 """The control room with its API and its timers, opened and closed together."""
 
 import logging
+import secrets
+import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from threading import Event, Thread
 from typing import Self
 
-from filelock import FileLock
-
 from floorwatch_alerts import data_folder
+from floorwatch_alerts.accounts import Accounts
 from floorwatch_alerts.api import build_app
 from floorwatch_alerts.exposure import LOOPBACK, Exposure
+from floorwatch_alerts.faults import Fault
+from floorwatch_alerts.journal import FileJournal
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.server import serving
 from floorwatch_common.site import Site
@@ -42,24 +46,20 @@ class Desk(Room):
         exposure: Exposure = LOOPBACK,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        super().__init__(data_dir, clock)
+        super().__init__(clock)
+        self.data_dir = data_dir
         self._seed, self._port, self._parts, self._exposure = site, port, parts, exposure
         self.app = build_app(self, healthy)
 
     def __enter__(self) -> Self:
         self._exposure.check()
         with ExitStack() as opened:
-            with data_folder.using(self.data_dir):
-                lock = FileLock(self.data_dir / "lock", timeout=0, mode=0o600, thread_local=False)
-                opened.enter_context(lock)
-                listener = opened.enter_context(self._exposure.listen_on(self._port))
-                self._open_state(opened, self._seed)
-            port = listener.getsockname()[1]
-            self.url = self._exposure.own_url(port)
+            listener = self._open(opened)
+            self.url = self._exposure.own_url(listener.getsockname()[1])
             self.public_url = self._exposure.origin or self.url
-            self.cookie_name = f"floorwatch_{port}"  # A host's ports share their cookies.
             for part in self._parts:
                 opened.enter_context(part(self))
+            self._begin()
             opened.enter_context(self._ticking())
             opened.enter_context(serving(self.app, listener, self._exposure))
             self._opened = opened.pop_all()
@@ -72,6 +72,35 @@ class Desk(Room):
     def setup_link(self) -> str | None:
         """Makes the first admin, once. None if there is one."""
         return self.setup_token and f"{self.public_url}/#/welcome/{self.setup_token}"
+
+    def _open(self, opened: ExitStack) -> socket.socket:
+        folder = self.data_dir
+        with data_folder.using(folder):
+            opened.enter_context(data_folder.lock(folder))
+            listener = opened.enter_context(self._exposure.listen_on(self._port))
+            self.owner_token, self.token_path = data_folder.owner_token(folder)
+            engine = opened.enter_context(data_folder.database(folder))
+            closed_after_writer = opened.enter_context(ExitStack())
+            self._open_store(opened, engine, partial(data_folder.key, folder), self._seed)
+            self._file = FileJournal(folder / data_folder.JOURNAL, self.writer)
+            self._take_up(closed_after_writer.enter_context(closing(self._file)))
+            self.accounts = Accounts(engine, self.clock)
+            self.setup_token = None if self.accounts.has_admin() else secrets.token_hex(16)
+        self.cookie_name = f"floorwatch_{listener.getsockname()[1]}"  # Ports share their cookies.
+        self.report_faults(self._missing_database)
+        return listener
+
+    def _begin(self) -> None:
+        """Nothing is sent before it is known what was sent already."""
+        for line in self._file.left:
+            self._hear(line)
+        self._file.recovered()
+        self._lead(True)
+
+    def _missing_database(self) -> list[Fault]:
+        """SQLite goes on writing to a file that has been deleted."""
+        gone = "The database's file has gone, so nothing is kept. Alarms still sound. Restart."
+        return [] if (self.data_dir / data_folder.DATABASE).exists() else [Fault("database", gone)]
 
     @contextmanager
     def _ticking(self) -> Iterator[None]:

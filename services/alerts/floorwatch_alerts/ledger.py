@@ -1,6 +1,6 @@
 """Hands changes to the writer, and reads as if everything were already written."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from threading import Lock
 
@@ -8,11 +8,13 @@ from prometheus_client import Gauge
 from sqlalchemy import Connection
 
 from floorwatch_alerts.search import Queue, Search
-from floorwatch_alerts.store import Store, save_change, save_snapshot
-from floorwatch_alerts.writer import Write, Writer, on_its_own
+from floorwatch_alerts.store import Store, save_decision, save_snapshot
+from floorwatch_alerts.writer import Writer, on_its_own
 from floorwatch_common.v1.incident_pb2 import Change, Incident
+from floorwatch_common.v1.journal_pb2 import Decision
 
 MAX_UNSAVED_SNAPSHOTS = 200  # Beyond this the oldest pictures are dropped. Incidents never are.
+RECENT_SNAPSHOTS = 20  # So that a message to a phone need not wait for the database.
 
 UNSAVED = Gauge("floorwatch_incidents_unsaved", "Incidents waiting for the database.")
 
@@ -28,15 +30,15 @@ class Ledger:
         self._changes: dict[int, Change] = {}
         self._incidents: dict[str, Incident] = {}
         self._snapshots: dict[str, bytes] = {}
+        self._recent_snapshots: dict[str, bytes] = {}
         UNSAVED.set_function(self._incidents.__len__)
 
-    def record(self, change: Change, also: Sequence[Write]) -> None:
-        """The incident, the change, `also` and what the hooks write are one transaction."""
+    def record(self, decision: Decision) -> None:
+        """It and what the hooks write are one transaction."""
+        change = decision.change
 
         def write(connection: Connection) -> None:
-            save_change(connection, change)
-            for each in also:
-                each(connection)
+            save_decision(connection, decision)
             for hook in self.in_transaction:
                 on_its_own(partial(_call, hook, change), connection)
 
@@ -66,7 +68,9 @@ class Ledger:
                     del self._snapshots[incident_id]
 
         with self._lock:
-            self._snapshots[incident_id] = jpeg
+            self._snapshots[incident_id] = self._recent_snapshots[incident_id] = jpeg
+            if len(self._recent_snapshots) > RECENT_SNAPSHOTS:
+                del self._recent_snapshots[next(iter(self._recent_snapshots))]
             if jpeg and len(self._snapshots) > MAX_UNSAVED_SNAPSHOTS:
                 del self._snapshots[next(key for key, held in self._snapshots.items() if held)]
         self._writer.write(write, then=stored)
@@ -75,8 +79,8 @@ class Ledger:
         return self._incidents.get(incident_id) or self.store.incident(incident_id)
 
     def snapshot(self, incident_id: str) -> bytes:
-        unsaved = self._snapshots.get(incident_id)
-        return self.store.snapshot(incident_id) if unsaved is None else unsaved
+        at_hand = self._snapshots.get(incident_id, self._recent_snapshots.get(incident_id))
+        return self.store.snapshot(incident_id) if at_hand is None else at_hand
 
     def find(self, search: Search | Queue, limit: int) -> list[Incident]:
         with self._lock:

@@ -18,6 +18,7 @@ class Presence:
         self._clock = clock
         self._lock = Lock()
         self._latest: dict[str, tuple[float, People]] = {}
+        self._unshared: dict[str, People] = {}
         self._wanted_since_s: dict[str, float] = {}
         self._amounts: dict[tuple[str, str, int], float] = defaultdict(float)
 
@@ -26,11 +27,21 @@ class Presence:
         hour = int(now_s // HOUR_S)
         with self._lock:
             before_s, _ = self._latest.get(camera_id, (now_s, people))
-            self._latest[camera_id] = now_s, people
+            self._latest[camera_id], self._unshared[camera_id] = (now_s, people), people
             if now_s - before_s < SILENT_S:
                 self._amounts["watched_s", camera_id, hour] += now_s - before_s
                 for key in [("person_s", camera_id, hour), ("site_person_s", "", hour)]:
                     self._amounts[key] += (now_s - before_s) * len(people.people)
+
+    def take_news(self) -> list[People]:
+        """For other replicas: each camera's newest step since the last call."""
+        with self._lock:
+            news, self._unshared = self._unshared, {}
+        return list(news.values())
+
+    def hear_of(self, people: People) -> None:
+        """From the replica that sees and tallies them."""
+        self._latest[people.camera_id] = self._clock(), people
 
     def take_amounts(self) -> Amounts:
         """What there is to tally since the last call."""

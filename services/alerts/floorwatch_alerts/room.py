@@ -1,34 +1,37 @@
 """The control room's state and what can be done to it, with no socket and no thread of its own."""
 
 import logging
-import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from google.protobuf.message import Message
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
 
-from floorwatch_alerts import data_folder, tallies
+from floorwatch_alerts import tallies
 from floorwatch_alerts.accounts import Accounts
-from floorwatch_alerts.actions import Act
 from floorwatch_alerts.audit import Audit
 from floorwatch_alerts.faults import Fault
-from floorwatch_alerts.feed import Feed
+from floorwatch_alerts.feed import Do, Feed
+from floorwatch_alerts.journal import Journal
 from floorwatch_alerts.ledger import Hook, Ledger
 from floorwatch_alerts.presence import Presence
 from floorwatch_alerts.problems import Conflict
+from floorwatch_alerts.search import Queue, Search
 from floorwatch_alerts.silenced import Silenced
 from floorwatch_alerts.sites.edits import edited
+from floorwatch_alerts.sites.secrets import Key
 from floorwatch_alerts.sites.trees import Json
-from floorwatch_alerts.sites.versions import Versions
+from floorwatch_alerts.sites.versions import OVERTAKEN, Versions
 from floorwatch_alerts.store import Store, forget_old_changes
 from floorwatch_alerts.throttle import Throttle
 from floorwatch_alerts.writer import Writer
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silence, Snapshot
+from floorwatch_common.v1.journal_pb2 import Decision, Line
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.track_pb2 import People
 
@@ -36,11 +39,19 @@ log = logging.getLogger(__name__)
 
 
 class Room:
+    """Where it keeps things is for a subclass to say."""
+
     public_url: str
     cookie_name: str
+    owner_token: str
+    setup_token: str | None  # Makes the first admin. None once there is one.
+    journal: Journal
+    accounts: Accounts
+    feed: Feed
 
-    def __init__(self, data_dir: Path, clock: Callable[[], float]) -> None:
-        self.data_dir, self.clock = data_dir, clock
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.clock = clock
+        self.leads = False  # Whether it is the one that decides, and sends to recipients.
         self.presence, self.throttle = Presence(clock), Throttle(clock)
         # What needs pictures or cameras is for other services to provide.
         self.look_of: Callable[[Incident], tuple[Sequence[float], bytes]] = _has_no_cameras
@@ -49,21 +60,21 @@ class Room:
         self._subscribers: list[Callable[[Message], object]] = []
         self._site_checks: list[Callable[[Site, Site], object]] = []
         self._fault_reports: list[Callable[[], list[Fault]]] = []
+        self._readers: list[Callable[[Line], object]] = []
+        self._on_leading: list[Callable[[], object]] = []
         self._editing = Lock()
 
-    def _open_state(self, opened: ExitStack, seed: Site | None) -> None:
-        self.owner_token, self.token_path = data_folder.owner_token(self.data_dir)
-        self.engine = opened.enter_context(data_folder.database(self.data_dir))
-        self.versions = Versions(self.engine, self.data_dir / "key", seed)
-        self.writer = opened.enter_context(closing(Writer(self.engine)))
-        self.ledger = Ledger(Store(self.engine), self.writer)
-        self.feed = Feed(self.ledger, self.clock, self._tell)
-        self.audit = Audit(self.engine, self.writer)
-        self.silenced = Silenced(self.engine, self.writer, self._tell)
-        self.accounts = Accounts(self.engine, self.clock)
-        has_admin = any(user["role"] == "admin" for user in self.accounts.users())
-        self.setup_token = None if has_admin else secrets.token_hex(16)
+    def _open_store(self, opened: ExitStack, engine: Engine, key: Key, seed: Site | None) -> None:
+        self.engine, self.versions = engine, Versions(engine, key, seed)
+        self.writer = opened.enter_context(closing(Writer(engine)))
+        self.ledger = Ledger(Store(engine), self.writer)
+        self.audit = Audit(engine, self.writer)
         self.presence.expect(self.site)
+
+    def _take_up(self, journal: Journal, feed: type[Feed] = Feed) -> None:
+        self.journal = journal
+        self.feed = feed(self.ledger, journal, self.clock, self._tell, self._resolved)
+        self.silenced = Silenced(self.engine, self.writer, journal, self._tell)
 
     @property
     def site(self) -> Site:
@@ -81,6 +92,13 @@ class Room:
     def in_transaction(self, hook: Hook) -> None:
         """Run inside the transaction that stores each change, and again if that is retried."""
         self.ledger.in_transaction.append(hook)
+
+    def read_journal(self, hear: Callable[[Line], object]) -> None:
+        """Each line that the last run left, or that another replica writes."""
+        self._readers.append(hear)
+
+    def when_leading_changes(self, then: Callable[[], object]) -> None:
+        self._on_leading.append(then)
 
     def check_site(self, check: Callable[[Site, Site], object]) -> None:
         """It gets the new site and the old, and raises UserError to refuse the edit."""
@@ -104,7 +122,14 @@ class Room:
         return [Incident.FromString(incident.SerializeToString()) for incident in following]
 
     def incident(self, incident_id: str) -> Incident | None:
-        return self.ledger.incident(incident_id)
+        return self.feed.incident(incident_id)
+
+    def pressing(self, search: Search | Queue, limit: int) -> list[Incident]:
+        """For the shift's own lists. With the database away, the recent ones are still given."""
+        try:
+            return self.ledger.find(search, limit)
+        except DBAPIError:
+            return search.in_order(filter(search.matches, self.feed.recent_incidents()))[:limit]
 
     def snapshot(self, incident_id: str) -> bytes | None:
         incident, jpeg = self.incident(incident_id), self.ledger.snapshot(incident_id)
@@ -124,18 +149,8 @@ class Room:
         own = [Fault("database", unwritable)] if self.writer.failure else []
         return own + [fault for report in self._fault_reports for fault in report()]
 
-    def act(
-        self,
-        incident_id: str,
-        by: str,
-        do: Callable[[Act], str | None],
-        silence: Silence | None = None,
-    ) -> Incident:
-        incident = self.feed.act(incident_id, by, do)
-        if silence:
-            self.silenced.add(silence)
-        if incident.handling.HasField("resolved_s"):
-            self._tell(Resolution(incident=incident, silenced=silence is not None))
+    def act(self, incident_id: str, by: str, do: Do, silence: Silence | None = None) -> Incident:
+        incident = self.feed.act(incident_id, by, do, silence)
         self.writer.settle()
         return incident
 
@@ -143,9 +158,10 @@ class Room:
         self, edit: Callable[[Json], Json], version: int | None = None, lacks_secrets: bool = False
     ) -> Site:
         """`edit` gets the settings as they are shown, and gives the new ones."""
+        self._follow_site()
         with self._editing:
             if version not in (None, self.versions.version):
-                raise Conflict("Somebody has changed the site since; load it again.")
+                raise Conflict(OVERTAKEN)
             site = edited(self.site, edit(self.site.model_dump(mode="json")), lacks_secrets)
             for check in self._site_checks:
                 check(site, self.site)
@@ -162,6 +178,31 @@ class Room:
     def tidy(self) -> None:
         self.writer.write(partial(tallies.add, amounts=self.presence.take_amounts()))
         self.writer.write(forget_old_changes)
+
+    def _follow_site(self) -> None:
+        """Another replica may have changed it."""
+        with self._editing:
+            if self.versions.refresh():
+                self.presence.expect(self.site)
+                self._tell(self.site_document)
+
+    def _lead(self, leads: bool) -> None:
+        self.leads = leads
+        for then in self._on_leading:
+            then()
+
+    def _hear(self, line: Line) -> None:
+        if line.HasField("decision"):
+            self.feed.adopt(line.decision)
+        elif line.unsilenced:
+            self.silenced.lift(line.unsilenced)
+        for hear in self._readers:
+            hear(line)
+
+    def _resolved(self, decision: Decision) -> None:
+        if silenced := decision.HasField("silence"):
+            self.silenced.add(decision.silence)
+        self._tell(Resolution(incident=decision.change.incident, silenced=silenced))
 
     def _tell(self, message: Message) -> None:
         for hear in self._subscribers:

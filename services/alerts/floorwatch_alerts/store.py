@@ -5,11 +5,13 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Select, bindparam, delete, func, insert, select, update
 
 from floorwatch_alerts import tallies
+from floorwatch_alerts.audit import UNAUDITED, entry_of
 from floorwatch_alerts.database import writing
 from floorwatch_alerts.search import Queue, Search, row_of
-from floorwatch_alerts.tables import changes, incidents, snapshots
+from floorwatch_alerts.tables import changes, incidents, silences, snapshots
 from floorwatch_alerts.tables import tallies as tally_rows
 from floorwatch_common.v1.incident_pb2 import Change, Incident
+from floorwatch_common.v1.journal_pb2 import Decision
 
 KEEP_CHANGES = 100_000
 
@@ -30,10 +32,19 @@ def save(connection: Connection, incident: Incident) -> None:
     tallies.add(connection, tallies.amounts_of([incident], removed=stored))
 
 
-def save_change(connection: Connection, change: Change) -> None:
+def save_decision(connection: Connection, decision: Decision) -> None:
+    """Once, however many replicas store it, and though the answer to a commit is lost."""
+    change = decision.change
+    if connection.scalar(select(changes.c.sequence).where(changes.c.sequence == change.sequence)):
+        return
     save(connection, change.incident)
     row = {"sequence": change.sequence, "message": change.SerializeToString()}
     connection.execute(insert(changes), row)
+    if change.event not in UNAUDITED:
+        entry_of(change, decision.note).save(connection)
+    if decision.HasField("silence"):
+        row = {"id": decision.silence.id, "message": decision.silence.SerializeToString()}
+        connection.execute(insert(silences), row)
 
 
 def save_snapshot(connection: Connection, incident_id: str, jpeg: bytes) -> None:
@@ -52,10 +63,11 @@ def forget_old_changes(connection: Connection) -> None:
 class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        is_tallied = self._all(select(tally_rows.c.facet).limit(1))
-        if not is_tallied and self.find(Search(), limit=1):
-            with writing(engine) as connection:
-                tallies.count_stored(connection)
+        any_tally = select(tally_rows.c.facet).limit(1)
+        if not self._all(any_tally) and self.find(Search(), limit=1):
+            with writing(engine, is_long=True) as connection:
+                if not connection.scalar(any_tally):  # Another replica may have been first.
+                    tallies.count_stored(connection)
 
     def incident(self, incident_id: str) -> Incident | None:
         found = self._all(_MESSAGE.params(wanted=incident_id))

@@ -8,15 +8,15 @@ from threading import Condition, Event, Thread
 
 from prometheus_client import Counter
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingError, SQLAlchemyError
 
-from floorwatch_alerts.database import writing
+from floorwatch_alerts.database import cause_of, writing
 
 RETRY_S = 1.0
 LINGER_S = 0.1  # So that a burst of warnings is announced before the writer takes the processor.
 SETTLE_S = 2.0
 MAX_BATCH = 200
-HOPELESS = DataError, IntegrityError, ProgrammingError  # The write's fault, not the database's.
+HOPELESS_STATES = ("22", "23", "54", "P0")  # Bad data, a constraint, a limit, a trigger's refusal.
 
 FAILURES = Counter("floorwatch_database_failures", "Writes that the database failed or refused.")
 
@@ -29,18 +29,22 @@ class Writer:
     def __init__(self, engine: Engine) -> None:
         self.failure = ""  # Why the database cannot be written, while that lasts.
         self._engine = engine
-        self._waiting: deque[tuple[Write, Then | None]] = deque()
+        self._waiting: deque[tuple[Write | None, Then | None]] = deque()
         self._written = self._awaited = 0
         self._changed, self._closing = Condition(), Event()
         self._thread = Thread(target=self._keep_writing, name="writer", daemon=True)
         self._thread.start()
 
-    def write(self, write: Write, then: Then | None = None) -> None:
+    def write(self, write: Write | None, then: Then | None = None) -> None:
         """`write` is all or nothing, and may be run again. `then` follows its commit."""
         with self._changed:
             self._waiting.append((write, then))
             if len(self._waiting) == 1:
                 self._changed.notify_all()
+
+    def after(self, then: Then) -> None:
+        """It follows the commit of all that has been handed in so far."""
+        self.write(None, then)
 
     def settle(self) -> None:
         """Wait for what has been handed in so far, unless the database is in trouble."""
@@ -76,13 +80,16 @@ class Writer:
             batch = list(islice(self._waiting, MAX_BATCH))
         try:
             with writing(self._engine) as connection:
-                for write, _ in batch:
+                for write in filter(None, (write for write, _ in batch)):
                     on_its_own(write, connection)
-        except DBAPIError as error:
+        except SQLAlchemyError as error:  # The pool's own errors are no DBAPIError.
             FAILURES.inc()
+            cause = cause_of(error)
             if not self.failure:
-                log.error("cannot write to the database (%s); warnings still go out", error.orig)
-            self.failure = str(error.orig)
+                log.error("cannot write to the database (%s); warnings still go out", cause)
+            with self._changed:
+                self.failure = cause
+                self._changed.notify_all()
             return False
         if self.failure:
             log.warning("the database can be written again, and has caught up")
@@ -90,7 +97,7 @@ class Writer:
         self._finish(batch)
         return True
 
-    def _finish(self, batch: list[tuple[Write, Then | None]]) -> None:
+    def _finish(self, batch: list[tuple[Write | None, Then | None]]) -> None:
         for _, then in batch:
             if then:
                 then()
@@ -107,10 +114,18 @@ def on_its_own(write: Write, connection: Connection) -> None:
     try:
         write(connection)
     except Exception as error:
-        if isinstance(error, DBAPIError) and not isinstance(error, HOPELESS):
+        if isinstance(error, DBAPIError) and not _is_hopeless(error):
             raise
         savepoint.rollback()
         FAILURES.inc()
         log.exception("the database refused a write, which is dropped")
     else:
         savepoint.commit()
+
+
+def _is_hopeless(error: DBAPIError) -> bool:
+    """Whether it is the write's fault. psycopg2's classes do not tell: a privilege that has been
+    taken away is a ProgrammingError, and a value too long for an index an OperationalError."""
+    if state := getattr(error.orig, "pgcode", None):
+        return state[:2] in HOPELESS_STATES
+    return isinstance(error, DataError | IntegrityError | ProgrammingError)

@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def attach(desk: "Desk") -> Iterator[None]:
+def attach(desk: "Desk") -> Iterator[Dispatch]:
     with closing(Dispatch(desk)) as dispatch:
         desk.subscribe(dispatch.hear)
+        desk.read_journal(dispatch.read)
+        desk.when_leading_changes(dispatch.wake)
         desk.in_transaction(dispatch.store)
         desk.check_site(check_addresses)
         desk.report_faults(lambda: Reach.of(desk.site, dispatch.lanes.values()).faults())
         desk.app.include_router(routes(desk, dispatch))
-        yield
+        yield dispatch

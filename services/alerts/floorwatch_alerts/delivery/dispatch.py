@@ -12,12 +12,13 @@ from sqlalchemy import Connection
 from floorwatch_alerts.delivery.channels import open_channel
 from floorwatch_alerts.delivery.lane import Lane, Sources
 from floorwatch_alerts.delivery.outbox import Outbox
-from floorwatch_alerts.delivery.record import Delivery, Form
+from floorwatch_alerts.delivery.record import TEST, Delivery, Form
 from floorwatch_alerts.delivery.routing import Router
 from floorwatch_alerts.json import as_json
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Change
+from floorwatch_common.v1.journal_pb2 import Line
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Dispatch:
     def __init__(self, desk: "Desk") -> None:
         self._desk = desk
         self._lock = Lock()
-        self.outbox = Outbox(desk.engine)
+        self.outbox = Outbox(desk.engine, desk.writer)
         self._router = Router(self.outbox.past_alarms())
         self._site = desk.site
         self._sources = Sources(
@@ -44,11 +45,14 @@ class Dispatch:
             public_url=lambda: desk.public_url,
             snapshot=self._snapshot,
             open_incidents=self._open_incidents,
-            record=self.outbox.changed,
+            record=self._record,
+            leads=lambda: desk.leads,
         )
         self.lanes: dict[str, Lane] = {}  # Replaced whole, so it can be read without the lock.
         self._follow_site()
-        for delivery in self.outbox.waiting():
+        waiting = self.outbox.waiting()
+        self._resumed_ids = {delivery.id for delivery in waiting}
+        for delivery in waiting:
             self._resume(delivery)
 
     def hear(self, message: Message) -> None:
@@ -56,6 +60,21 @@ class Dispatch:
             self._route(message)
         elif isinstance(message, SiteDocument):
             self._follow_site()
+
+    def read(self, line: Line) -> None:
+        receipt = line.receipt
+        if not (lane := self.lanes.get(receipt.recipient)):
+            return
+        if receipt.event == TEST and receipt.state == "waiting":
+            if self._desk.leads:
+                name, channel = receipt.recipient, lane.recipient.channel
+                lane.add(Delivery(name, channel, TEST, time(), id=receipt.id))
+        elif (delivery := lane.take(receipt)) and delivery.event != TEST:
+            self.outbox.changed(delivery)
+
+    def wake(self) -> None:
+        for lane in self.lanes.values():
+            lane.wake()
 
     def store(self, connection: Connection, change: Change) -> None:
         self._route(change)  # The transaction may come before the announcement.
@@ -67,15 +86,21 @@ class Dispatch:
             lane.close()
         for lane in self.lanes.values():
             lane.thread.join(deadline_s - monotonic())
-        self.outbox.close()
 
     def _route(self, change: Change) -> None:
         with self._lock:
             if self.lanes:
                 incident = as_json(change.incident)
-                for delivery in self._router.route(self._site, change.event, incident, time()):
-                    self.outbox.add(delivery)
-                    self.lanes[delivery.recipient].add(delivery)
+                made_s = time() - (self._desk.clock() - change.time_s)  # It may be read late.
+                for delivery in self._router.route(self._site, change.event, incident, made_s):
+                    if delivery.id not in self._resumed_ids:
+                        self.outbox.add(delivery)
+                        self.lanes[delivery.recipient].add(delivery)
+
+    def _record(self, delivery: Delivery) -> None:
+        with self._desk.journal.noting(Line(receipt=delivery.receipt)):
+            if delivery.event != TEST:
+                self.outbox.changed(delivery)
 
     def _resume(self, delivery: Delivery) -> None:
         if lane := self.lanes.get(delivery.recipient):
@@ -100,7 +125,8 @@ class Dispatch:
 
     def _snapshot(self, incident_id: str) -> bytes | None:
         try:
-            return self._desk.snapshot(incident_id)
+            incident = self._desk.incident(incident_id)  # A new alarm never asks the database.
+            return self._desk.snapshot(incident_id) if incident and incident.has_snapshot else None
         except Exception:
             log.exception("the snapshot cannot be had; the message goes without it")
             return None

@@ -16,6 +16,7 @@ from floorwatch_alerts.delivery.message import Message
 from floorwatch_alerts.delivery.record import NEWS, PICTURED, TEST, Delivery, Form, State
 from floorwatch_common.recipients import Recipient
 from floorwatch_common.site import Site
+from floorwatch_common.v1.journal_pb2 import Receipt
 
 TEND_EVERY_S = 2.0
 TEST_WAIT_S = 30.0
@@ -33,6 +34,7 @@ class Sources:
     snapshot: Callable[[str], bytes | None]
     open_incidents: Callable[[str], Iterable[Form]]  # Those that the recipient was told of.
     record: Callable[[Delivery], None]
+    leads: Callable[[], bool]  # If not, the lane only keeps account, ready to take over.
 
 
 class Lane:
@@ -54,8 +56,24 @@ class Lane:
 
     def add(self, delivery: Delivery) -> None:
         with self._changed:
+            if delivery.event == TEST:
+                self._gone = None
             for outdated in self._backlog.add(delivery):
                 self._record(outdated)
+            self._changed.notify_all()
+
+    def take(self, receipt: Receipt) -> Delivery | None:
+        """Of an attempt before a crash, or by another replica. Gives the message, if it is owed."""
+        with self._changed:
+            if delivery := next((each for each in self._backlog if each.id == receipt.id), None):
+                delivery.take(receipt)
+                if delivery.state != "waiting":
+                    self._backlog.settle(delivery, delivery.state)
+                self._changed.notify_all()
+        return delivery
+
+    def wake(self) -> None:
+        with self._changed:
             self._changed.notify_all()
 
     def configure(self, recipient: Recipient) -> None:
@@ -68,8 +86,9 @@ class Lane:
     def test(self) -> str | None:
         """Sends a test message, and gives the cause if it fails."""
         delivery = Delivery(self.recipient.name, self.recipient.channel, TEST, time())
-        self._gone = None
         self.add(delivery)
+        if not self._sources.leads():
+            self._sources.record(delivery)  # The leader reads that as a request.
         with self._changed:
             is_done = self._changed.wait_for(lambda: delivery.state != "waiting", TEST_WAIT_S)
         return delivery.error if is_done else NO_ANSWER
@@ -90,6 +109,14 @@ class Lane:
     def _run(self) -> None:
         while True:
             with self._changed:
+                self._changed.wait_for(lambda: self._sources.leads() or self._closing)
+            self._serve()
+            if self._closing:
+                return
+
+    def _serve(self) -> None:
+        while self._sources.leads():
+            with self._changed:
                 delivery = self._backlog.next(time())
                 if self._closing and (delivery is None or delivery.attempts):
                     break
@@ -102,6 +129,7 @@ class Lane:
                     self._changed.wait(min(self._backlog.next_due_s() - time(), TEND_EVERY_S))
         if self._channel:
             self._channel.close()
+        self._channel = None
 
     def _attempt(self, delivery: Delivery) -> None:
         if self._gone == self.recipient:
@@ -184,6 +212,5 @@ class Lane:
             self._record(delivery)
 
     def _record(self, delivery: Delivery) -> None:
-        if delivery.event != TEST:
-            self._sources.record(delivery)
+        self._sources.record(delivery)
         self._changed.notify_all()

@@ -1,40 +1,36 @@
 """The stored deliveries. A row is born in its incident's transaction, and updated from behind."""
 
 import json
-from threading import Event, Lock, Thread
-from time import time
+from functools import partial
+from threading import Lock
 from typing import Any
 
 from sqlalchemy import Connection, Engine, insert, select, update
-from sqlalchemy.exc import SQLAlchemyError
 
-from floorwatch_alerts.delivery.backlog import GIVE_UP_AFTER_S
 from floorwatch_alerts.delivery.record import ALARMS, Delivery
 from floorwatch_alerts.delivery.tables import IS_WAITING, deliveries
+from floorwatch_alerts.writer import Writer
 
 SHOWN = "id", "recipient", "channel", "event", "state", "attempts", "error", "created_s", "sent_s"
-RETRY_S = 0.5
 RECALL_ALARMS = 20_000
 
 
 class Outbox:
     """Nothing here but `insert` and the readers waits for the database."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, writer: Writer) -> None:
+        self._engine, self._writer = engine, writer
         self._lock = Lock()
         self._unsaved: dict[Delivery, object] = {}  # Each with a mark of its latest change.
-        self._work, self._closing = Event(), Event()
-        self._writer = Thread(target=self._keep_writing, name="outbox", daemon=True)
-        self._writer.start()
 
-    def add(self, delivery: Delivery) -> None:
+    def add(self, delivery: Delivery) -> object:
         with self._lock:
-            self._unsaved[delivery] = object()
+            self._unsaved[delivery] = mark = object()
+        return mark
 
     def changed(self, delivery: Delivery) -> None:
-        self.add(delivery)
-        self._work.set()
+        mark = self.add(delivery)
+        self._writer.write(partial(_update, delivery), partial(self._stored, delivery, mark))
 
     def insert(self, connection: Connection, incident_id: str, revision: int) -> None:
         """Store what that change owes. After a rollback this may be called again."""
@@ -68,37 +64,14 @@ class Outbox:
         found = [*stored(self._engine, incident_id), *map(_shown, unsaved)]
         return sorted({each["id"]: each for each in found}.values(), key=lambda d: d["created_s"])
 
-    def close(self) -> None:
-        self._closing.set()
-        self._work.set()
-        self._writer.join()
-        self._flush()
-
     def _unsaved_of(self, incident_id: str) -> list[Delivery]:
         with self._lock:
             return [each for each in self._unsaved if each.incident_id == incident_id]
 
-    def _keep_writing(self) -> None:
-        while not self._closing.is_set():
-            self._work.wait()
-            self._work.clear()
-            if not self._flush():
-                self._closing.wait(RETRY_S)
-                self._work.set()
-
-    def _flush(self) -> bool:
+    def _stored(self, delivery: Delivery, mark: object) -> None:
         with self._lock:
-            batch = dict(self._unsaved)
-        try:
-            with self._engine.begin() as connection:
-                done = [delivery for delivery in batch if _update(connection, delivery)]
-        except SQLAlchemyError:
-            return False  # The desk reports the database's faults.
-        with self._lock:
-            for delivery in done:
-                if self._unsaved[delivery] is batch[delivery]:
-                    del self._unsaved[delivery]
-        return len(done) == len(batch)
+            if self._unsaved.get(delivery) is mark:
+                del self._unsaved[delivery]
 
 
 def stored(engine: Engine, incident_id: str) -> list[dict[str, Any]]:
@@ -109,10 +82,11 @@ def stored(engine: Engine, incident_id: str) -> list[dict[str, Any]]:
         return [_shown(row) for row in connection.execute(wanted.order_by(*order))]
 
 
-def _update(connection: Connection, delivery: Delivery) -> bool:
-    """False while its incident's transaction has yet to store it, unless it never will."""
-    change = update(deliveries).where(deliveries.c.id == delivery.id).values(_row(delivery))
-    return connection.execute(change).rowcount > 0 or time() > delivery.created_s + GIVE_UP_AFTER_S
+def _update(delivery: Delivery, connection: Connection) -> None:
+    """A replica that lags must not make a message owed again."""
+    row = _row(delivery)
+    change = update(deliveries).where(deliveries.c.id == delivery.id).values(row)
+    connection.execute(change.where(IS_WAITING) if row["state"] == "waiting" else change)
 
 
 def _shown(source: object) -> dict[str, Any]:

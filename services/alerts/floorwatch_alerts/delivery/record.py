@@ -1,8 +1,10 @@
 """One message that one recipient is owed."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 from uuid import uuid4
+
+from floorwatch_common.v1.journal_pb2 import Receipt
 
 Form = dict[str, Any]  # An incident as the API gives it.
 State = Literal["waiting", "sent", "superseded", "abandoned"]
@@ -31,3 +33,12 @@ class Delivery:
     @property
     def incident_id(self) -> str:
         return str(self.incident.get("id", ""))
+
+    @property
+    def receipt(self) -> Receipt:
+        names = "id", "recipient", "event", "state", "attempts", "error", "sent_s"
+        return Receipt(**{name: getattr(self, name) for name in names})
+
+    def take(self, receipt: Receipt) -> None:
+        self.state, self.attempts = cast(State, receipt.state), receipt.attempts
+        self.error, self.sent_s = receipt.error or None, receipt.sent_s or None

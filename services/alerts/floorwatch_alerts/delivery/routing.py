@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from floorwatch_alerts.delivery.record import ALARMS, PICTURED, Delivery, Form
 from floorwatch_common.recipients import Recipient, area_key
@@ -41,7 +42,8 @@ class Router:
             else:
                 news = _next_word(event, recipient, is_due, since_alarm_s=now_s - alarmed_s)
             if news:
-                owed.append(Delivery(recipient.name, recipient.channel, news, now_s, incident))
+                id_ = _message_id(incident, event, recipient)
+                owed.append(Delivery(recipient.name, recipient.channel, news, now_s, incident, id_))
             if news in ALARMS:
                 told.alarmed_s[recipient.name] = now_s
         return owed
@@ -78,6 +80,12 @@ def concerns(recipient: Recipient, site: Site, incident: Form) -> bool:
         and (not recipient.types or incident["type"] in recipient.types)
         and (not recipient.areas or not here.isdisjoint(map(area_key, recipient.areas)))
     )
+
+
+def _message_id(incident: Form, event: str, recipient: Recipient) -> str:
+    """The same after a crash and on every replica, so that a repeat can be told for one."""
+    name = repr((incident["id"], incident["revision"], event, recipient.name))
+    return f"msg_{sha256(name.encode()).hexdigest()[:32]}"
 
 
 def _first_word(event: str, incident: Form) -> str | None:

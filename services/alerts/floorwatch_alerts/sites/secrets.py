@@ -2,11 +2,10 @@
 
 import base64
 import json
+from collections.abc import Callable
 from hashlib import sha256
-from pathlib import Path as File
 from typing import TYPE_CHECKING, NamedTuple
 
-from floorwatch_alerts.data_folder import kept_secret
 from floorwatch_alerts.sites.trees import Json, Path, leaves, with_leaves
 from floorwatch_common.site import Site
 
@@ -23,6 +22,7 @@ class Held(NamedTuple):
 
 
 Secrets = dict[Path, Held]
+Key = Callable[[], str]  # Called only if there is a secret to keep.
 
 
 def secrets_of(site: Site) -> Secrets:
@@ -48,22 +48,22 @@ def digest(held: Held | None) -> str | None:
     return sha256(held.value.encode()).hexdigest() if held else None
 
 
-def seal(secrets: Secrets, key_file: File) -> bytes | None:
-    return _cipher(key_file).encrypt(json.dumps([*secrets.items()]).encode()) if secrets else None
+def seal(secrets: Secrets, key: Key) -> bytes | None:
+    return _cipher(key).encrypt(json.dumps([*secrets.items()]).encode()) if secrets else None
 
 
-def unseal(sealed: bytes, key_file: File) -> Secrets | None:
+def unseal(sealed: bytes, key: Key) -> Secrets | None:
     """None if the key is not the one that sealed them."""
     from cryptography.fernet import InvalidToken
 
     try:
-        items = json.loads(_cipher(key_file).decrypt(sealed))
+        items = json.loads(_cipher(key).decrypt(sealed))
     except InvalidToken:
         return None
     return {tuple(path): Held(*held) for path, held in items}
 
 
-def _cipher(key_file: File) -> "Fernet":
+def _cipher(key: Key) -> "Fernet":
     from cryptography.fernet import Fernet  # Slow to import, and many sites never need it.
 
-    return Fernet(base64.urlsafe_b64encode(sha256(kept_secret(key_file).encode()).digest()))
+    return Fernet(base64.urlsafe_b64encode(sha256(key().encode()).digest()))

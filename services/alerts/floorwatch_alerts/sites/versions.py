@@ -5,12 +5,14 @@ in, so edits made in the console outlast a restart. The file's own secrets are n
 """
 
 import logging
-from pathlib import Path
+from contextlib import suppress
+from typing import Any
 
-from sqlalchemy import Engine, insert, select, update
+from sqlalchemy import Connection, Engine, func, insert, select, update
 
 from floorwatch_alerts.database import writing
-from floorwatch_alerts.sites.secrets import Secrets, digest, put_back, seal, secrets_of, unseal
+from floorwatch_alerts.problems import Conflict
+from floorwatch_alerts.sites.secrets import Key, Secrets, digest, put_back, seal, secrets_of, unseal
 from floorwatch_alerts.sites.trees import Json, merged
 from floorwatch_alerts.tables import sites
 from floorwatch_common.addresses import HIDDEN
@@ -18,34 +20,30 @@ from floorwatch_common.errors import UserError
 from floorwatch_common.site import Site
 from floorwatch_common.site_file import validated
 
+OVERTAKEN = "Somebody has changed the site since; load it again."
+
 log = logging.getLogger(__name__)
 
 
 class Versions:
-    def __init__(self, engine: Engine, key_file: Path, seed: Site | None) -> None:
+    def __init__(self, engine: Engine, key: Key, seed: Site | None) -> None:
         """With no `seed`, the site is as it was left."""
-        self._engine, self._key_file = engine, key_file
-        with engine.connect() as connection:
-            row = connection.execute(
-                select(sites).order_by(sites.c.version.desc()).limit(1)
-            ).first()
-        stored, last_seed = (row.json, row.seed) if row else ("{}", "{}")
-        self._seed = seed.model_dump_json() if seed else last_seed
+        self._engine, self._key = engine, key
         self._seeded = _known(secrets_of(seed)) if seed else {}
-        typed = self._unsealed(row.secrets if row else None)
-        self._typed = {  # In the console, and not changed in the file since.
-            path: held
-            for path, held in typed.items()
-            if digest(self._seeded.get(path)) in (None, held.overrides)
-        }
-        settings = merged(_settings(last_seed), _settings(self._seed), _settings(stored))
-        try:
-            self.site = validated(put_back(put_back(settings, self._typed), self._seeded))
-        except UserError as error:
-            raise UserError(f"the site file clashes with the console's settings: {error}") from None
-        self.version = row.version if row else 0
-        if (stored, last_seed, typed) != (self.site.model_dump_json(), self._seed, self._typed):
-            self.save(self.site)
+        while True:
+            with suppress(Conflict):  # Another replica has started at the same moment.
+                return self._load(seed)
+
+    def refresh(self) -> bool:
+        """Take what another replica has saved. False if there is nothing new."""
+        with self._engine.connect() as connection:
+            if _newest_version(connection) <= self.version:
+                return False
+            row = newest(connection)
+        self._typed, self._seed = self._unsealed(row.secrets), row.seed
+        self.site = self._with_secrets(_settings(row.json))
+        self.version = row.version
+        return True
 
     def save(self, site: Site) -> None:
         typed = {
@@ -55,21 +53,54 @@ class Versions:
         }
         row = {"version": self.version + 1, "json": site.model_dump_json(), "seed": self._seed}
         with writing(self._engine) as connection:
+            if _newest_version(connection) > self.version:
+                raise Conflict(OVERTAKEN)
             connection.execute(
                 update(sites).where(sites.c.version == self.version), {"secrets": None}
             )
-            connection.execute(insert(sites), row | {"secrets": seal(typed, self._key_file)})
+            connection.execute(insert(sites), row | {"secrets": seal(typed, self._key)})
         self.site, self.version, self._typed = site, self.version + 1, typed
+
+    def _load(self, seed: Site | None) -> None:
+        with self._engine.connect() as connection:
+            row = newest(connection)
+        stored, last_seed = (row.json, row.seed) if row else ("{}", "{}")
+        self._seed = seed.model_dump_json() if seed else last_seed
+        typed = self._unsealed(row.secrets if row else None)
+        self._typed = {  # In the console, and not changed in the file since.
+            path: held
+            for path, held in typed.items()
+            if digest(self._seeded.get(path)) in (None, held.overrides)
+        }
+        settings = merged(_settings(last_seed), _settings(self._seed), _settings(stored))
+        try:
+            self.site = self._with_secrets(settings)
+        except UserError as error:
+            raise UserError(f"the site file clashes with the console's settings: {error}") from None
+        self.version: int = row.version if row else 0
+        if (stored, last_seed, typed) != (self.site.model_dump_json(), self._seed, self._typed):
+            self.save(self.site)
+
+    def _with_secrets(self, settings: Json) -> Site:
+        return validated(put_back(put_back(settings, self._typed), self._seeded))
 
     def _overridden(self, path: tuple[str, ...]) -> str | None:
         earlier = self._typed[path].overrides if path in self._typed else None
         return digest(self._seeded.get(path)) or earlier
 
     def _unsealed(self, sealed: bytes | None) -> Secrets:
-        typed = unseal(sealed, self._key_file) if sealed else {}
+        typed = unseal(sealed, self._key) if sealed else {}
         if typed is None:
-            log.error("%s does not open the stored passwords; enter them again", self._key_file)
+            log.error("the key does not open the stored passwords; enter them again")
         return typed or {}
+
+
+def newest(connection: Connection) -> Any:
+    return connection.execute(select(sites).order_by(sites.c.version.desc()).limit(1)).first()
+
+
+def _newest_version(connection: Connection) -> int:
+    return connection.scalar(select(func.max(sites.c.version))) or 0
 
 
 def _known(secrets: Secrets) -> Secrets:

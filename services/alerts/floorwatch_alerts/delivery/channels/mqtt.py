@@ -91,6 +91,7 @@ class _Link(Client):
         self.loop_start()
         self._await_answer(CONNECTING)
         self.subscribe(discovery_topic(self._prefix, "+", "+"))  # To find those of earlier runs.
+        self.subscribe(f"{self._prefix}/status")
 
     def deliver(self, topic: str, payload: bytes, retain: bool = False) -> None:
         self._await_answer(self.publish(topic, payload, qos=1, retain=retain).mid)
@@ -98,7 +99,10 @@ class _Link(Client):
     def show(self, topics: dict[str, str]) -> None:
         """Make these the retained topics, and erase those of cameras that have gone."""
         while not self._found.empty():
-            if (found := self._found.get()).retain:
+            if (found := self._found.get()).topic == f"{self._prefix}/status":
+                if found.payload == b"offline" and not found.retain:
+                    self._is_online = False  # The late will of the replica that led before.
+            elif found.retain:
                 self._shown.setdefault(found.topic, "?")
         for topic, payload in (dict.fromkeys(self._shown.keys() - topics, "") | topics).items():
             if self._shown.get(topic) != payload:
