@@ -73,7 +73,7 @@ def get_queue(paging: Annotated[Paging, Query()], _: Viewer, room: TheRoom) -> J
     if paging.cursor:
         rank, start_s, incident_id = paging.cursor.split("_", 2)
         queue = Queue(after=(int(rank), float(start_s), incident_id))
-    found = room.ledger.find(queue, paging.limit + 1)
+    found = room.pressing(queue, paging.limit + 1)
     page, cursor = found[: paging.limit], None
     if len(found) > len(page):
         cursor = f"{queue_rank(page[-1])}_{page[-1].start_s!r}_{page[-1].id}"
@@ -82,7 +82,7 @@ def get_queue(paging: Annotated[Paging, Query()], _: Viewer, room: TheRoom) -> J
 
 @router.get("/handover", response_model=Handover)
 def get_handover(_: Viewer, room: TheRoom) -> Json:
-    queue = room.ledger.find(Queue(), MAX_LISTED + 1)
+    queue = room.pressing(Queue(), MAX_LISTED + 1)
     cameras = map(room.presence.camera_json, room.site.cameras)
     return {
         "time_s": room.clock(),
@@ -116,7 +116,7 @@ def _flood(room: Room) -> Flood | None:
     """The recent alarms by place, if there are too many to take one by one."""
     since_s = room.clock() - FLOOD_S
     recent = Search(min_severity=SEVERITY_WARNING, since_s=since_s)
-    if len(alarms := room.ledger.find(recent, MAX_LISTED)) < FLOOD_ALARMS:
+    if len(alarms := room.pressing(recent, MAX_LISTED)) < FLOOD_ALARMS:
         return None
     places: dict[tuple[str, str], list[str]] = defaultdict(list)
     for alarm in alarms:
