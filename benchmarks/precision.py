@@ -1,18 +1,27 @@
 """Whether the half-precision networks of the GPU back ends see what the processor's see.
 
+benchmarks/run precision            on photos
+benchmarks/run precision CLIP...    the alarms that each gives in these recordings
+
 They run on ONNX Runtime's CPU provider, which rounds weights to half precision but does most sums
 in single. So the largest value inside each network is also compared with half precision's limit.
 """
 
+import os
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import onnx
 from onnx import helper
 
 from benchmarks import CORPUS
+from floorwatch.batch import analyze_all
+from floorwatch.jobs import plan
 from floorwatch_common.geometry import iou
-from floorwatch_detector import cache
+from floorwatch_common.site import Site
+from floorwatch_detector import cache, inference
 from floorwatch_detector.crop import resized
 from floorwatch_detector.detections import Kind
 from floorwatch_detector.inference.cuda import Sessions, onnxruntime
@@ -27,10 +36,27 @@ from floorwatch_training.ranges import PHOTO_COUNT
 SURE = 0.9
 
 
-def main() -> None:
-    folder = cache.fetch()
+def on_recordings(files: list[str], half: Sessions) -> None:
+    def alarms() -> list[list[str]]:
+        return [
+            [
+                f"{x['type']} {x['raised_s']:.1f}"
+                for x in done.incidents
+                if x["severity"] != "notice"
+            ]
+            for done in analyze_all(plan(files, None, None), Site(), processes=1)
+        ]
+
+    in_8_bits = alarms()
+    os.environ[inference.VARIABLE] = "cuda://0"
+    with patch("floorwatch_detector.inference.cuda.on_gpu", return_value=half):
+        for file, first, second in zip(files, in_8_bits, alarms(), strict=True):
+            print(f"{Path(file).name}: processor {first}, half precision {second}")
+    assert not inference.trouble()
+
+
+def on_photos(folder: Path, half: Sessions) -> None:
     photos = [each for each in list(labelled(CORPUS / "coco-val"))[PHOTO_COUNT:] if len(each[1])]
-    half = Sessions(folder, "CPUExecutionProvider", {}, deadline_s=600)
     teachers = Detr(Network(folder / DETR.file)), Detr(lambda x, _: half.infer(DETR, x))
     heads = np.load(cache.WEIGHTS / "posture.npz")
     dinos = Network(folder / DINO.file), lambda x: half.infer(DINO, x)
@@ -70,4 +96,8 @@ def _largest(folder: Path, served: Served, pictures: list[np.ndarray]) -> float:
 
 
 if __name__ == "__main__":
-    main()
+    sessions = Sessions(cache.fetch(), "CPUExecutionProvider", {}, deadline_s=600)
+    if sys.argv[1:]:
+        on_recordings(sys.argv[1:], sessions)
+    else:
+        on_photos(cache.fetch(), sessions)
