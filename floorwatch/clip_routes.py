@@ -13,8 +13,8 @@ from fastapi import APIRouter, Header, HTTPException, Response
 from floorwatch.downloads import Downloads
 from floorwatch_alerts.access import Operator, Viewer
 from floorwatch_alerts.delivery import outbox
-from floorwatch_alerts.desk import Desk
 from floorwatch_alerts.json import as_json
+from floorwatch_alerts.room import Room
 from floorwatch_common.errors import UserError
 from floorwatch_common.v1.incident_pb2 import Incident
 from floorwatch_media.export import Export
@@ -29,7 +29,7 @@ Range = Annotated[str | None, Header(alias="Range")]
 
 
 class ClipRoutes:
-    def __init__(self, desk: Desk, library: Library, renders: Renders) -> None:
+    def __init__(self, desk: Room, library: Library, renders: Renders) -> None:
         self._desk, self._library, self._renders = desk, library, renders
         self._files, self._exports = Downloads(16, "download"), Downloads(1, "export")
         self.router = router = APIRouter(prefix=PREFIX + "/{incident_id}", tags=["clips"])

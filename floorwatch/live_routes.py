@@ -12,7 +12,7 @@ from starlette.websockets import WebSocketDisconnect
 from floorwatch.cores import usable_cores
 from floorwatch.downloads import NOT_CACHED, Downloads
 from floorwatch_alerts.access import Caller, Viewer, accept
-from floorwatch_alerts.desk import Desk
+from floorwatch_alerts.room import Room
 from floorwatch_media.footage import Footage, Recent
 from floorwatch_media.masks import as_jpeg
 from floorwatch_media.viewing import Viewing
@@ -29,7 +29,7 @@ Offer = Annotated[str, Body(embed=True, max_length=MAX_OFFER_CHARACTERS)]
 
 
 class LiveRoutes:
-    def __init__(self, desk: Desk, footage: Footage) -> None:
+    def __init__(self, desk: Room, footage: Footage) -> None:
         self._desk, self._footage = desk, footage
         self._workers = Downloads(usable_cores() // 2 + 1, "live")  # The rest are for detecting.
         self._peers: Peers | None = None

@@ -1,9 +1,10 @@
 """Joins the media service to the bus and the desk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 
+from fastapi import FastAPI
 from google.protobuf.message import Message
 from sqlalchemy import select
 
@@ -13,6 +14,7 @@ from floorwatch.live_routes import LiveRoutes
 from floorwatch.tasks import Stage
 from floorwatch_alerts.desk import Desk
 from floorwatch_alerts.faults import Fault
+from floorwatch_alerts.room import Room
 from floorwatch_alerts.tables import snapshots
 from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.runner import Service
@@ -38,6 +40,7 @@ class Pictures:
     def __init__(self, bus: Bus, frames: Inbox) -> None:
         self._frames = bus.subscribe(frames, [People])
         self._tracks = bus.subscribe(Inbox("silencing", lossy=True), [Tracks])
+        self.may_be_recorded_elsewhere: Callable[[str], bool] = lambda incident_id: False
         self._objects = Objects()
         self._stages: list[Stage] = []
 
@@ -45,21 +48,25 @@ class Pictures:
         """The same service, kept from hearing of silenced objects."""
         return Sieve(alerts, self._objects)
 
+    def attach(self, desk: Desk) -> AbstractContextManager[None]:
+        return self.serve(desk, desk.app)
+
     @contextmanager
-    def attach(self, desk: Desk) -> Iterator[None]:
-        self._desk, self._footage = desk, Footage(lambda: desk.site)
+    def serve(self, desk: Room, app: FastAPI) -> Iterator[None]:
+        self._desk, self.footage = desk, Footage(lambda: desk.site)
         library = Library(desk.data_dir / "clips", lambda: desk.site.storage)
-        renders = Renders(desk.data_dir / "renders", library, self._footage.privacy)
-        desk.snapshot_filter = self._footage.privacy.masked_jpeg
+        library.may_be_recorded_elsewhere = self.may_be_recorded_elsewhere
+        renders = Renders(desk.data_dir / "renders", library, self.footage.privacy)
+        desk.snapshot_filter = self.footage.privacy.masked_jpeg
         desk.report_faults(self._failures)
         with ExitStack() as opened:
             opened.callback(renders.close)
             self._keep_clips(library, renders, opened)
             self._take_pictures(library, opened)
             self._recognise_objects(opened)
-            self._start(self._frames, self._footage, opened)
-            for routes in ClipRoutes(desk, library, renders), LiveRoutes(desk, self._footage):
-                desk.app.include_router(opened.enter_context(closing(routes)).router)
+            self._start(self._frames, self.footage, opened)
+            for routes in ClipRoutes(desk, library, renders), LiveRoutes(desk, self.footage):
+                app.include_router(opened.enter_context(closing(routes)).router)
             yield
 
     def _keep_clips(self, library: Library, renders: Renders, opened: ExitStack) -> None:
@@ -77,7 +84,7 @@ class Pictures:
 
     def _take_pictures(self, library: Library, opened: ExitStack) -> None:
         workers = opened.enter_context(ThreadPoolExecutor(max(usable_cores() // 2, 1), "clip"))
-        clips = opened.enter_context(closing(Clips(self._footage, library, workers.map)))
+        clips = opened.enter_context(closing(Clips(self.footage, library, workers.map)))
         changes = Inbox("snapshots", lossy=True)
 
         def hear(message: Message) -> None:
@@ -90,14 +97,14 @@ class Pictures:
         self._desk.subscribe(hear)
         self._desk.report_faults(lambda: [Fault("storage", clips.fault)] if clips.fault else [])
         self._start(Inbox("clips"), clips, opened)
-        self._start(changes, Snapshots(self._footage), opened)
+        self._start(changes, Snapshots(self.footage), opened)
 
     def _recognise_objects(self, opened: ExitStack) -> None:
-        recogniser = Recogniser(self._footage, self._desk.silences)
+        recogniser = Recogniser(self.footage, self._desk.silences)
 
         def look_of(incident: Incident) -> tuple[Sequence[float], bytes]:
             look, recognised = recogniser.learn(incident)
-            self._objects.add(recognised)
+            self._publish(recognised)
             return recognised.xyxy, look
 
         self._desk.look_of = look_of
@@ -116,8 +123,7 @@ class Pictures:
     def _publish(self, message: Message) -> None:
         if isinstance(message, Recognised):
             self._objects.add(message)
-        else:
-            self._desk.publish(message)
+        self._desk.publish(message)
 
     def _failures(self) -> list[Fault]:
         failed = [stage.name for stage in self._stages if not stage.healthy]

@@ -27,10 +27,10 @@ def tracking(camera_id: str, site: Site) -> list[Service]:
     return [Tracker(camera_id, site)]
 
 
-def fusing(site: Site, state: State) -> list[Service]:
+def fusing(site: Site, state: State, first_number: int = 1) -> list[Service]:
     from floorwatch_fusion.service import Fusion
 
-    return [Fusion(site, state)]
+    return [Fusion(site, state, first_number)]
 
 
 def alerting(

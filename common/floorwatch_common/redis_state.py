@@ -15,6 +15,7 @@ from floorwatch_common.errors import UserError
 PREFIX = "floorwatch:"
 TIMEOUT_S = 0.5
 RETRY_S = 1.0
+PING_S = 2.0  # So that an outage is known before it matters.
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class RedisState:
         self._waiting: dict[str, tuple[bytes, float]] = {}  # The newest value, and when it expires.
         self._changed = threading.Condition()
         self._closed = threading.Event()
-        self._failing = False
+        self.is_failing = False
         self._writer = threading.Thread(target=self._write_until_closed, name="redis", daemon=True)
 
     def __enter__(self) -> Self:
@@ -59,7 +60,7 @@ class RedisState:
         if kept := self._waiting.get(key):
             return kept[0] if kept[1] > time.monotonic() else None
         try:
-            return None if self._failing else cast(bytes | None, self._redis.get(PREFIX + key))
+            return None if self.is_failing else cast(bytes | None, self._redis.get(PREFIX + key))
         except redis.RedisError as error:
             self._failed(error)
             return None
@@ -68,7 +69,7 @@ class RedisState:
         while not self._closed.is_set():
             with self._changed:
                 self._changed.wait_for(
-                    lambda: self._waiting or self._failing or self._closed.is_set()
+                    lambda: self._waiting or self.is_failing or self._closed.is_set(), PING_S
                 )
             if not self._write():
                 self._closed.wait(RETRY_S)
@@ -90,12 +91,12 @@ class RedisState:
             self._waiting = {
                 k: kept for k, kept in self._waiting.items() if kept is not batch.get(k)
             }
-        self._failing = False
+        self.is_failing = False
         return True
 
     def _failed(self, error: redis.RedisError) -> None:
-        if not self._failing:
-            log.warning("Redis cannot be used (%s); identities are kept here", type(error).__name__)
+        if not self.is_failing:
+            log.warning("Redis cannot be used (%s); state is kept here", type(error).__name__)
         with self._changed:
-            self._failing = True
+            self.is_failing = True
             self._changed.notify()

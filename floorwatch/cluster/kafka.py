@@ -159,6 +159,7 @@ class Kafka:
                 log.error("Kafka: %s; connecting anew", error.args[0].str())
                 failed, self._producer = self._producer, self._new_producer()
                 failed.purge()
+                failed.flush(0)  # Or those who wait for what was purged would never hear.
 
     def _note(self, error: KafkaError) -> None:
         if error.code() != KafkaError._ALL_BROKERS_DOWN:

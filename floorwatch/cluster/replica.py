@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Self
@@ -49,7 +50,7 @@ class Replica:
         self._latest: dict[tuple[type, str], Message] = {}
         self._listeners: list[Hear] = []
         self._hearing = threading.RLock()
-        self._wanted: list[Callable[[], Iterable[Place]]] = []
+        self._wanted: dict[Topic, Callable[[], Iterable[int]]] = {}
         self._readiness: list[Callable[[], object]] = []
         self._fault_reports: list[Callable[[], list[Fault]]] = []
         self._tasks: list[Task] = []
@@ -107,7 +108,14 @@ class Replica:
         return self.kafka.partition_of(key) in self.share.partitions
 
     def follow(self, topic: Topic, partitions: Callable[[], Iterable[int]] = lambda: [0]) -> None:
-        self._wanted.append(lambda: [(topic, number) for number in partitions()])
+        with self._hearing:
+            self._wanted = self._wanted | {topic: partitions}
+
+    def follow_shared(self, kinds: Iterable[type[Message]]) -> None:
+        """The topics of these kinds that are for every replica, not for one."""
+        for topic in {topics.topic_of(kind) for kind in kinds} - self._wanted.keys():
+            if not topic.is_split:
+                self.follow(topic)
 
     def listen(self, hear: Hear) -> None:
         """To all that is followed, beginning with the newest of each kind that is kept."""
@@ -138,10 +146,11 @@ class Replica:
     def _hear(self, message: Message) -> None:
         with self._hearing:
             if isinstance(message, SiteDocument):
-                if message.json == self.document.json:
+                message.version = self.document.version
+                if message == self.document:
                     return
                 # Numbered here, since a database that is restored gives old numbers again.
-                message.version = self.document.version + 1
+                message.version = max(time.time_ns() // 1000, self.document.version + 1)
                 site = Site.from_document(message)
                 self._areas = {camera.id: topics.area_of(camera) for camera in site.cameras}
                 self.site, self.document = site, message
@@ -152,7 +161,7 @@ class Replica:
                 hear(message)
 
     def _places(self) -> list[Place]:
-        return [place for wanted in self._wanted for place in wanted()]
+        return [(topic, number) for topic, numbers in self._wanted.items() for number in numbers()]
 
     def _past_s(self, topic: Topic) -> float:
         return self.past_s.get(topic, 0)

@@ -1,3 +1,4 @@
+from floorwatch_common.v1 import incident_pb2 as _incident_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -56,18 +57,26 @@ class Forgotten(_message.Message):
     def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ...) -> None: ...
 
 class Question(_message.Message):
-    __slots__ = ("id", "camera_id", "time_s", "sealed_camera", "incident")
+    __slots__ = ("id", "camera_id", "time_s", "trial", "incident")
     ID_FIELD_NUMBER: _ClassVar[int]
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
-    SEALED_CAMERA_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
     INCIDENT_FIELD_NUMBER: _ClassVar[int]
     id: str
     camera_id: str
     time_s: float
-    sealed_camera: bytes
-    incident: bytes
-    def __init__(self, id: _Optional[str] = ..., camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., sealed_camera: _Optional[bytes] = ..., incident: _Optional[bytes] = ...) -> None: ...
+    trial: Trial
+    incident: _incident_pb2.Incident
+    def __init__(self, id: _Optional[str] = ..., camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., trial: _Optional[_Union[Trial, _Mapping]] = ..., incident: _Optional[_Union[_incident_pb2.Incident, _Mapping]] = ...) -> None: ...
+
+class Trial(_message.Message):
+    __slots__ = ("camera_json", "address")
+    CAMERA_JSON_FIELD_NUMBER: _ClassVar[int]
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    camera_json: str
+    address: SealedCameras
+    def __init__(self, camera_json: _Optional[str] = ..., address: _Optional[_Union[SealedCameras, _Mapping]] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("id", "refusal", "probe_json", "xyxy", "look")

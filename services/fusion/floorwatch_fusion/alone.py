@@ -3,6 +3,7 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 
+from floorwatch_common.v1.fusion_pb2 import KeptArea
 from floorwatch_common.v1.track_pb2 import People, Person, Tracks, View
 
 REMEMBER_S = 60.0  # A track that is reported again within this long keeps its person's number.
@@ -26,6 +27,21 @@ class Alone:
         ]
         self._forget(tracks.camera_id, before_s=tracks.time_s - REMEMBER_S)
         return People(camera_id=tracks.camera_id, time_s=tracks.time_s, people=people)
+
+    def kept(self, camera_id: str, next_person_id: int) -> bytes:
+        message = KeptArea(next_person_id=next_person_id)
+        for (track_id, born_s), (number, seen_s) in self._known[camera_id].items():
+            person = message.people.add(id=number, time_s=seen_s)
+            person.tracks.add(track_id=track_id, born_s=born_s)
+        return message.SerializeToString()
+
+    def restore(self, camera_id: str, data: bytes) -> int:
+        """Gives the number that the next new person would have had."""
+        message = KeptArea.FromString(data)
+        for person in message.people:
+            for track in person.tracks:
+                self._known[camera_id][track.track_id, track.born_s] = person.id, person.time_s
+        return message.next_person_id
 
     def _number(self, view: View, now_s: float) -> int:
         known, track = self._known[view.camera_id], (view.track_id, view.born_s)

@@ -1,7 +1,11 @@
 """Tracks in, people out: one number for each person, however many cameras see them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 from math import inf
+
+from google.protobuf.message import DecodeError
 
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
@@ -24,13 +28,15 @@ class Fusion(Service):
 
     consumes = (Tracks, SiteDocument)
 
-    def __init__(self, site: Site = NO_SITE, state: State | None = None) -> None:
+    def __init__(
+        self, site: Site = NO_SITE, state: State | None = None, first_number: int = 1
+    ) -> None:
         self._state = state
-        self._next_number = 1
+        self._next_number = first_number
         self._alone = Alone(self._number)
         self._areas: dict[AreaName, Area] = {}
         self._area_names: dict[str, AreaName] = {}
-        self._kept_s: dict[AreaName, float] = {}
+        self._kept_s: dict[AreaName | str, float] = {}
         self._site_version = 0
         self._arrange(site)
 
@@ -47,16 +53,32 @@ class Fusion(Service):
                 self._arrange(Site.from_document(message))
             return []
         name = self._area_names.get(message.camera_id)
-        people = self._fused(name, message) if name else self._alone.people(message)
+        people = self._fused(name, message) if name else self._unfused(message)
         people.conduct.extend(message.conduct)
         return [people]
 
     def _fused(self, name: AreaName, tracks: Tracks) -> People:
         people = self._areas[name].people(tracks)
-        if self._state and tracks.time_s - self._kept_s.get(name, -inf) >= KEEP_EVERY_S:
-            self._kept_s[name] = tracks.time_s
-            self._state.put(_key(name), kept(self._areas[name], self._next_number), REMEMBER_S)
+        self._keep(name, tracks.time_s, lambda: kept(self._areas[name], self._next_number))
         return people
+
+    def _unfused(self, tracks: Tracks) -> People:
+        camera_id = tracks.camera_id
+        if camera_id not in self._kept_s:
+            self._resume(camera_id, partial(self._alone.restore, camera_id))
+        people = self._alone.people(tracks)
+        self._keep(camera_id, tracks.time_s, lambda: self._alone.kept(camera_id, self._next_number))
+        return people
+
+    def _keep(self, name: AreaName | str, time_s: float, as_bytes: Callable[[], bytes]) -> None:
+        if self._state and time_s - self._kept_s.get(name, -inf) >= KEEP_EVERY_S:
+            self._kept_s[name] = time_s
+            self._state.put(_key(name), as_bytes(), REMEMBER_S)
+
+    def _resume(self, name: AreaName | str, take: Callable[[bytes], int]) -> None:
+        if self._state and (data := self._state.get(_key(name))):
+            with suppress(DecodeError):
+                self._next_number = max(self._next_number, take(data) + UNKEPT_NUMBERS)
 
     def _number(self) -> int:
         self._next_number += 1
@@ -81,10 +103,10 @@ class Fusion(Service):
         cameras = [each for each in site.cameras if self._area_names.get(each.id) == name]
         area = self._areas.get(name) or Area(floor, self._number)
         area.watch(floor, cameras, site.match_clothes)
-        if name not in self._areas and self._state and (data := self._state.get(_key(name))):
-            self._next_number = max(self._next_number, restore(area, data) + UNKEPT_NUMBERS)
+        if name not in self._areas:
+            self._resume(name, partial(restore, area))
         return area
 
 
-def _key(name: AreaName) -> str:
+def _key(name: AreaName | str) -> str:
     return f"fusion:{name!r}"

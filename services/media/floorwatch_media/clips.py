@@ -110,13 +110,16 @@ class Clips(Service):
         """Gives the cause, if the clip cannot be written."""
         recording = case.recordings[camera_id]
         assert recording
-        is_over, cause = now_s >= min(case.end_s, recording.full_s) + LINGER_S, None
+        is_given_up, cause = recording.recent.is_given_up, None
+        is_over = is_given_up or now_s >= min(case.end_s, recording.full_s) + LINGER_S
         try:
             caught_up = recording.advance(case.end_s + TAIL_S)
         except OSError as error:
             caught_up, cause = True, _cause(error)
         if caught_up and is_over:
             case.recordings[camera_id] = None
+            if is_given_up and now_s < math.inf:  # It may come back.
+                del case.recordings[camera_id]
             try:
                 recording.finish()
             except OSError as error:

@@ -26,6 +26,7 @@ class Recent:
     def __init__(self, camera_id: str, privacy: Privacy) -> None:
         self.camera_id = camera_id
         self.replay = Replay()
+        self.is_given_up = False  # Another replica has the camera now.
         self._privacy = privacy
         self._steps: deque[People] = deque()
         self._transcodings: WeakSet[Transcoding] = WeakSet()
@@ -87,6 +88,10 @@ class Footage(Service):
         known = self._cameras.get(camera_id)
         return known or self._cameras.setdefault(camera_id, Recent(camera_id, self.privacy))
 
+    def give_up(self, is_lost: Callable[[str], bool]) -> None:
+        for camera_id in filter(is_lost, self._cameras.copy()):
+            self._cameras.pop(camera_id).is_given_up = True
+
     def cameras_that_saw(self, person_id: int, since_s: float) -> list[str]:
         seen_s = self._seen_s.get(person_id, {})
         return [camera_id for camera_id, time_s in seen_s.items() if time_s >= since_s]
@@ -103,5 +108,5 @@ class Footage(Service):
     def _forget_removed_cameras(self) -> None:
         listed = {camera.id for camera in self._site().cameras}
         for camera_id in self._cameras.copy().keys() - listed:
-            self._cameras[camera_id].replay.clear()
+            self.of(camera_id).replay.clear()
         self.privacy.masks("")  # So that a camera's last masks are known once it is removed.

@@ -19,6 +19,7 @@ class Library:
         self.folder, self.settings = folder.resolve(), settings
         self.local = Shelf.in_folder(self.folder)
         self.recording: set[tuple[str, str]] = set()  # By incident and name.
+        self.may_be_recorded_elsewhere: Callable[[str], bool] = lambda incident_id: False
         self.finished_bytes = 0  # Since the start. When it changes, there is work for the keeper.
         self._holding = RLock()
 
@@ -117,4 +118,7 @@ class Library:
                 self.local.remove(incident_id, [*files, HELD])
 
     def _is_recording(self, incident_id: str) -> bool:
-        return any(each == incident_id for each, _ in self.recording.copy())
+        if any(each == incident_id for each, _ in self.recording.copy()):
+            return True
+        is_possible = self.may_be_recorded_elsewhere(incident_id)  # Replicas share the folder.
+        return is_possible and not all(clip.sha256 for clip in self.local.clips(incident_id))

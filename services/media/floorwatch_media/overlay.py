@@ -18,6 +18,7 @@ TRAIL_S = 3.0
 POSE_HOLD_S = 0.6  # Joints are measured at only some steps; in between they move with the box.
 ENDED_HOLD_S = 2.0  # Long enough to read a notice that ends at once.
 MIN_VISIBILITY = 0.5
+SHOWN_NUMBERS = 1_000_000  # In a cluster, the digits above these name the area.
 
 _HEAD = [(5, 3), (3, 1), (1, 0), (0, 2), (2, 4), (4, 6)]
 _TRUNK = [(5, 6), (6, 12), (12, 11), (11, 5)]
@@ -106,7 +107,7 @@ def _is_shown(incident: Incident, time_s: float) -> bool:
 
 
 def _caption(person_id: int, figure: _Figure | None, incident: Incident | None) -> list[str]:
-    seen = f"#{person_id} {figure.evidence if figure else 'out of sight'}".strip()
+    seen = f"#{person_id % SHOWN_NUMBERS} {figure.evidence if figure else 'out of sight'}".strip()
     if not incident:
         return [seen]
     kind = _words(IncidentType.Name(incident.type), "INCIDENT_TYPE_").upper()

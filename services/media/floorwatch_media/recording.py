@@ -25,7 +25,7 @@ class Recording:
 
     def __init__(self, library: Library, recent: Recent, incident_id: str, since_s: float) -> None:
         self.full_s = math.inf  # When the clip will be as long as one may be.
-        self._library, self._recent, self._incident_id = library, recent, incident_id
+        self._library, self.recent, self._incident_id = library, recent, incident_id
         self._since_s = self._annotated_s = since_s
         self._showing: Showing | None = None
         self._tape: _Tape | None = None
@@ -37,14 +37,14 @@ class Recording:
         label.person_id, label.updated_s = incident.person_id, incident.updated_s
         if incident.HasField("end_s"):
             label.end_s = incident.end_s
-        if incident.camera_id == self._recent.camera_id:
+        if incident.camera_id == self.recent.camera_id:
             label.xyxy.extend(incident.xyxy)
         self._annotations.revisions.append(label)
 
     def advance(self, until_s: float) -> bool:
         """Take a turn. True if there is nothing more to record for now."""
-        if not self._showing and self._recent.replay.newest_s >= self._since_s:
-            self._showing = Showing(self._recent, self._since_s)
+        if not self._showing and self.recent.replay.newest_s >= self._since_s:
+            self._showing = Showing(self.recent, self._since_s)
         if not (showing := self._showing):
             return True
         if self._tape:
@@ -65,7 +65,7 @@ class Recording:
         if not self._tape and frame.key and (size_wh := size_of(frame)):
             clip = Clip(
                 incident_id=self._incident_id,
-                camera_id=self._recent.camera_id,
+                camera_id=self.recent.camera_id,
                 start_s=frame.time_s,
                 masks=showing.masks,
             )
@@ -77,7 +77,7 @@ class Recording:
         return True
 
     def _annotate(self, tape: "_Tape", until_s: float) -> None:
-        steps = [s for s in self._recent.steps_after(self._annotated_s) if s.time_s <= until_s]
+        steps = [s for s in self.recent.steps_after(self._annotated_s) if s.time_s <= until_s]
         self._annotated_s = steps[-1].time_s if steps else self._annotated_s
         self._annotations.steps.extend(steps)
         tape.annotations += self._annotations.SerializeToString()
