@@ -46,7 +46,8 @@ class Forwarder:
                 return
         elif answer := await self._ask(Request(scope, receive), urls):
             try:
-                return await _passed_on(answer)(scope, receive, send)
+                await _passed_on(answer)(scope, receive, send)
+                return
             finally:
                 await answer.aclose()
         await problem(503, f"No {service} replica answers.")(scope, receive, send)

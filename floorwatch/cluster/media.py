@@ -75,7 +75,6 @@ class Media:
             if incident.id not in self._recalled or not incident.has_snapshot:
                 self._room.recall(incident)
         self._recalled = {incident.id for incident in still_open}
-        self._room.accounts.refresh()
 
     def _hear(self, message: Message) -> None:
         if not isinstance(message, People | Tracks):

@@ -8,8 +8,8 @@ from google.protobuf.message import Message
 from floorwatch.cluster.replica import Replica
 from floorwatch.folders import data_dir
 from floorwatch_alerts import data_folder, postgresql
+from floorwatch_alerts.accounts import Accounts
 from floorwatch_alerts.audit import Audit
-from floorwatch_alerts.replicas.logins import RememberedAccounts
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.search import Search
 from floorwatch_alerts.store import Store
@@ -26,8 +26,6 @@ RECORDED_FOR_S = 60.0  # After an incident has ended, at the most.
 class Outpost(Room):
     """It checks logins and adds to the audit log itself. All else that it does goes to alerts."""
 
-    accounts: RememberedAccounts
-
     def __init__(self, replica: Replica, opened: ExitStack) -> None:
         super().__init__(data_dir(), time.time)
         self._replica, settings = replica, replica.settings
@@ -36,7 +34,7 @@ class Outpost(Room):
         self.cookie_name, self.public_url = COOKIE, settings.exposure.origin or ""
         self.engine = opened.enter_context(postgresql.migrated(settings.database_url))
         self.writer = opened.enter_context(closing(Writer(self.engine)))
-        self.accounts = RememberedAccounts(self.engine, self.clock)
+        self.accounts = Accounts(self.engine, self.clock)
         self.audit, self._store = Audit(self.engine, self.writer), Store(self.engine)
         self._heard = {each.id: each for each in self._store.find(Search(open=True))}
         self._silences: list[Silence] = []

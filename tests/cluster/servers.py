@@ -100,7 +100,7 @@ class Broker:
 
 
 @contextmanager
-def kafka(cable=None, fetch_wait_ms=20):
+def kafka(cable=None, fetch_wait_ms=20, session_ms=2000):
     """With a cable, the broker is plugged into its far end, and is reached through it alone."""
     port = free_port()
     address = f"{HOST}:{cable.port if cable else port}"
@@ -117,7 +117,9 @@ def kafka(cable=None, fetch_wait_ms=20):
         f"tcp://{address}",
     ]
     with running([tansu(), "broker", "--silent", *urls], port):
-        yield Broker(address, f"fetch.wait.max.ms={fetch_wait_ms}")  # Tansu waits all of it.
+        # Tansu lets every fetch wait out its time, and every rebalance half a session.
+        sessions = f"session.timeout.ms={session_ms}&heartbeat.interval.ms={session_ms // 8}"
+        yield Broker(address, f"fetch.wait.max.ms={fetch_wait_ms}&{sessions}")
 
 
 @contextmanager
