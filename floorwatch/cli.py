@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
-from floorwatch.commands import export_triton
+from floorwatch.commands import export_triton, serve
 from floorwatch.commands.options import (
     DEFAULT_PORT,
     DetectorFile,
@@ -34,6 +34,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch runs.")
 app.add_typer(models, name="models")
 models.add_typer(export_triton.app)
+app.add_typer(serve.app)
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
 
