@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 from threading import BoundedSemaphore
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
@@ -33,6 +33,10 @@ class Account:
     name: str
     role: Role
     used_s: float | None = None  # When its session was last renewed.
+
+    @classmethod
+    def of_token(cls, row: dict[str, Any]) -> Self:
+        return cls(f"token:{row['name']}", row["role"])
 
 
 class Accounts:
@@ -86,24 +90,24 @@ class Accounts:
 
     def open_session(self, name: str) -> str:
         secret, now_s = secrets.token_hex(32), self._clock()
-        row = {"digest": _digest(secret), "folded_name": folded(name), "used_s": now_s}
+        row = {"digest": digest(secret), "folded_name": folded(name), "used_s": now_s}
         with writing(self._engine) as connection:
             connection.execute(delete(sessions).where(sessions.c.used_s < now_s - IDLE_S))
             connection.execute(insert(sessions), row)
         return secret
 
     def with_session(self, secret: str) -> Account | None:
-        in_use = sessions.c.digest == _digest(secret), sessions.c.used_s > self._clock() - IDLE_S
+        in_use = sessions.c.digest == digest(secret), sessions.c.used_s > self._clock() - IDLE_S
         joined = select(users.c.name, users.c.role, sessions.c.used_s).join_from(sessions, users)
         return next((Account(**row) for row in self._rows(joined.where(*in_use))), None)
 
     def renew_session(self, secret: str, connection: Connection) -> None:
-        same = sessions.c.digest == _digest(secret)
+        same = sessions.c.digest == digest(secret)
         connection.execute(update(sessions).where(same), {"used_s": self._clock()})
 
     def close_session(self, secret: str) -> None:
         with writing(self._engine) as connection:
-            connection.execute(delete(sessions).where(sessions.c.digest == _digest(secret)))
+            connection.execute(delete(sessions).where(sessions.c.digest == digest(secret)))
 
     def tokens(self) -> list[dict[str, Any]]:
         shown = select(tokens.c.id, tokens.c.name, tokens.c.role, tokens.c.created_s)
@@ -111,14 +115,14 @@ class Accounts:
 
     def create_token(self, name: str, role: Role) -> str:
         token = secrets.token_hex(32)
-        row = {"digest": _digest(token), "id": token_id(token), "created_s": self._clock()}
+        row = {"digest": digest(token), "id": token_id(token), "created_s": self._clock()}
         with writing(self._engine) as connection:
             connection.execute(insert(tokens), row | {"name": name or row["id"], "role": role})
         return token
 
     def with_token(self, token: str) -> Account | None:
-        found = self._rows(select(tokens).where(tokens.c.digest == _digest(token)))
-        return next((Account(f"token:{row['name']}", row["role"]) for row in found), None)
+        found = self._rows(select(tokens).where(tokens.c.digest == digest(token)))
+        return next(map(Account.of_token, found), None)
 
     def revoke_token(self, id_: str) -> None:
         with writing(self._engine) as connection:
@@ -136,7 +140,7 @@ def folded(name: str) -> str:
 
 
 def token_id(token: str) -> str:
-    return _digest(token)[:12]
+    return digest(token)[:12]
 
 
 def _named(name: str) -> Any:
@@ -163,5 +167,5 @@ def _as_typed_anywhere(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     return sha256(secret.encode(errors="replace")).hexdigest()

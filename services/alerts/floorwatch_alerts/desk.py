@@ -1,15 +1,12 @@
 """The control room with its API and its timers, opened and closed together."""
 
-import logging
 import secrets
 import socket
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import partial
-from itertools import count
 from pathlib import Path
-from threading import Event, Thread
 from typing import Self
 
 from floorwatch_alerts import data_folder
@@ -20,12 +17,12 @@ from floorwatch_alerts.faults import Fault
 from floorwatch_alerts.journal import FileJournal
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.server import serving
+from floorwatch_alerts.timers import every
 from floorwatch_common.site import Site
 
 TICK_S = 0.25
-TICKS_A_TIDY = 240
+TIDY_S = 60.0
 
-log = logging.getLogger(__name__)
 Part = Callable[["Desk"], AbstractContextManager[object]]
 
 
@@ -55,12 +52,12 @@ class Desk(Room):
         self._exposure.check()
         with ExitStack() as opened:
             listener = self._open(opened)
-            self.url = self._exposure.own_url(listener.getsockname()[1])
-            self.public_url = self._exposure.origin or self.url
             for part in self._parts:
                 opened.enter_context(part(self))
             self._begin()
-            opened.enter_context(self._ticking())
+            opened.callback(self.tidy)
+            opened.enter_context(every(TIDY_S, self.tidy, "tidying"))
+            opened.enter_context(every(TICK_S, self.tick, "timers"))
             opened.enter_context(serving(self.app, listener, self._exposure))
             self._opened = opened.pop_all()
         return self
@@ -87,40 +84,22 @@ class Desk(Room):
             self.accounts = Accounts(engine, self.clock)
             self.setup_token = None if self.accounts.has_admin() else secrets.token_hex(16)
         self.cookie_name = f"floorwatch_{listener.getsockname()[1]}"  # Ports share their cookies.
+        self._set_urls(listener)
         self.report_faults(self._missing_database)
         return listener
+
+    def _set_urls(self, listener: socket.socket) -> None:
+        self.url = self._exposure.own_url(listener.getsockname()[1])
+        self.public_url = self._exposure.origin or self.url
 
     def _begin(self) -> None:
         """Nothing is sent before it is known what was sent already."""
         for line in self._file.left:
-            self._hear(line)
+            self.hear(line)
         self._file.recovered()
-        self._lead(True)
+        self.lead(True)
 
     def _missing_database(self) -> list[Fault]:
         """SQLite goes on writing to a file that has been deleted."""
         gone = "The database's file has gone, so nothing is kept. Alarms still sound. Restart."
         return [] if (self.data_dir / data_folder.DATABASE).exists() else [Fault("database", gone)]
-
-    @contextmanager
-    def _ticking(self) -> Iterator[None]:
-        stop = Event()
-        thread = Thread(target=self._keep_ticking, args=(stop,), name="timers", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
-            self.tidy()
-
-    def _keep_ticking(self, stop: Event) -> None:
-        for number in count(1):
-            if stop.wait(TICK_S):
-                return
-            try:
-                self.tick()
-                if number % TICKS_A_TIDY == 0:
-                    self.tidy()
-            except Exception:
-                log.exception("the alarms' timers failed, and will be run again")

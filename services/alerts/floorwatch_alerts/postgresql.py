@@ -146,7 +146,7 @@ def _wait(connection: Any) -> None:
 
 
 def _without_nul(*call: Any) -> tuple[str, Any]:
-    """PostgreSQL's text cannot hold NUL. A note with one must not cost its incident a change."""
+    """PostgreSQL's text cannot hold NUL. SQLite's can, and a name or a query may have one."""
 
     def cleaned(row: Any) -> Any:
         if not isinstance(row, dict):

@@ -59,17 +59,19 @@ class Presence:
             amounts, self._amounts = self._amounts, defaultdict(float)
         return amounts
 
-    def expect(self, site: Site) -> None:
-        """Note since when each camera should have been sending."""
+    def expect(self, site: Site, counts_uptime: bool = False) -> None:
+        """Note since when each camera should have been sending. One replica counts uptime."""
         now_s, since_s = self._clock(), self._wanted_since_s
         wanted = (camera.id for camera in site.cameras if site.watches(camera, now_s))
         self._wanted_since_s = {camera_id: since_s.get(camera_id, now_s) for camera_id in wanted}
-        self._count_uptime(site, now_s)
-
-    def _count_uptime(self, site: Site, now_s: float) -> None:
-        states = [(camera.id, self.state(camera)[0]) for camera in site.cameras]
         with self._lock:
             passed_s, self._expected_s = min(now_s - self._expected_s, SILENT_S), now_s
+        if counts_uptime:
+            self._count_uptime(site, now_s, passed_s)
+
+    def _count_uptime(self, site: Site, now_s: float, passed_s: float) -> None:
+        states = [(camera.id, self.state(camera)[0]) for camera in site.cameras]
+        with self._lock:
             for camera_id, state in states:
                 if state in ("up", "down"):
                     self._amounts[f"{state}_s", camera_id, int(now_s // HOUR_S)] += passed_s

@@ -173,11 +173,25 @@ class Room:
 
     def tick(self) -> None:
         self.feed.tick(self.site.alarms)
-        self.presence.expect(self.site)
+        self.presence.expect(self.site, counts_uptime=self.leads)
 
     def tidy(self) -> None:
         self.writer.write(partial(tallies.add, amounts=self.presence.take_amounts()))
         self.writer.write(forget_old_changes)
+
+    def lead(self, leads: bool) -> None:
+        self.leads = leads
+        for then in self._on_leading:
+            then()
+
+    def hear(self, line: Line) -> None:
+        """One from the journal."""
+        if line.HasField("decision"):
+            self.feed.adopt(line.decision)
+        elif line.unsilenced:
+            self.silenced.lift(line.unsilenced)
+        for hear in self._readers:
+            hear(line)
 
     def _follow_site(self) -> None:
         """Another replica may have changed it."""
@@ -185,19 +199,6 @@ class Room:
             if self.versions.refresh():
                 self.presence.expect(self.site)
                 self._tell(self.site_document)
-
-    def _lead(self, leads: bool) -> None:
-        self.leads = leads
-        for then in self._on_leading:
-            then()
-
-    def _hear(self, line: Line) -> None:
-        if line.HasField("decision"):
-            self.feed.adopt(line.decision)
-        elif line.unsilenced:
-            self.silenced.lift(line.unsilenced)
-        for hear in self._readers:
-            hear(line)
 
     def _resolved(self, decision: Decision) -> None:
         if silenced := decision.HasField("silence"):

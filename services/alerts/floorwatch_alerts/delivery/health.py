@@ -2,7 +2,9 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
+
+from floorwatch_common.v1.journal_pb2 import RecipientHealth
 
 log = logging.getLogger(__name__)
 
@@ -13,6 +15,15 @@ class Health:
     error: str | None = None
     failing_since_s: float | None = None
     last_success_s: float | None = None
+
+    @classmethod
+    def of(cls, told: RecipientHealth) -> Self:
+        times_s = told.failing_since_s or None, told.last_success_s or None
+        return cls(told.name, told.error or None, *times_s)
+
+    @property
+    def message(self) -> RecipientHealth:
+        return RecipientHealth(**vars(self))
 
     @property
     def state(self) -> Literal["ok", "failing", "untried"]:
