@@ -61,7 +61,7 @@ def test_the_displacement_loss_sums_class_box_and_centre_ness():
     predictor = siamese.Siamese().requires_grad_(False)
     nn.init.zeros_(predictor.branches[0].weight)
     predictor.branches[0].bias.copy_(torch.tensor([1.0, 2, 0, 0, 0, 0]))
-    crops = torch.rand(1, 3, 20, 20), torch.rand(1, 3, 52, 52)
+    crops = torch.rand(1, 1, 20, 20), torch.rand(1, 1, 52, 52)
     # Only the centre of 81 cells is foreground. It proposes 1 by 1, and the truth is 0.8 by 0.8.
     classes = -(log(sigmoid(1)) + 80 * log(sigmoid(-1))) / 81
     loss = predictor.loss(*crops, torch.tensor([[-0.4, -0.4, 0.4, 0.4]]))
@@ -69,7 +69,7 @@ def test_the_displacement_loss_sums_class_box_and_centre_ness():
 
 
 def test_examples_say_where_the_template_is_in_the_search_area():
-    picture = torch.zeros(1, 3, 200, 200)
+    picture = torch.zeros(1, 1, 200, 200)
     picture[..., 70:130, 90:110] = 1
     _, search, xyxy = moved_pairs(picture, [torch.tensor([[90.0, 70, 110, 130]])])
     for area, box in zip(search[:, 0], xyxy * 16 + 26, strict=True):

@@ -28,6 +28,8 @@ GREY = 114
 COCO_CLASSES = 80
 COCO_FURNITURE = {13: Kind.BENCH, 56: Kind.CHAIR, 57: Kind.SOFA, 59: Kind.BED}
 SIZES_INPUT = "orig_target_sizes"
+AUTHOR = "floorwatch"
+PEOPLE = ("person", "persons", "people", "pedestrian")
 
 Size = tuple[int, int]
 Outputs = dict[str, Floats]
@@ -186,9 +188,13 @@ LAYOUTS = {
 
 
 class OwnDetector:
-    """Finds people with the model in `path`, and furniture too if it has COCO's classes."""
+    """Finds people with the model in `path`, and furniture too if it has COCO's classes.
 
-    def __init__(self, path: Path, layout: str, person_class: int = 0) -> None:
+    With no `person_class` it finds only things. So does a model from `floorwatch train` that has no
+    class for people: to take its first class for them would be to miss every fall.
+    """
+
+    def __init__(self, path: Path, layout: str, person_class: int | None = 0) -> None:
         if layout not in LAYOUTS:
             raise UserError(f"unknown detector layout {layout!r}: use one of {', '.join(LAYOUTS)}")
         self._path, self._layout = path, layout
@@ -203,8 +209,14 @@ class OwnDetector:
             raise UserError(f"OpenVINO cannot run {path} ({cause}): export it again") from error
         self._export, boxes = self._read(trial, self._size_wh)
         class_count = boxes.class_count or _class_count(model)
-        self._kinds = self._kinds_by_class(person_class, class_count)
-        self.thing_names: Mapping[int, str] = _names(model, class_count) | {person_class: "person"}
+        names = _names(model, class_count)
+        if person_class is not None and _notes(model).get("author") == AUTHOR:
+            person_class = next((key for key in names if names[key].lower() in PEOPLE), None)
+        self.finds_people, self._kinds = person_class is not None, {}
+        if person_class is not None:
+            self._kinds = self._kinds_by_class(person_class, class_count)
+            names[person_class] = "person"
+        self.thing_names: Mapping[int, str] = names
 
     def detect(self, picture: Picture) -> Detections:
         return self._find(picture, self._kinds)

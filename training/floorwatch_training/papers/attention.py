@@ -66,7 +66,7 @@ class Cafm(Block):
 
     def forward(self, x: Tensor) -> Tensor:
         query, key, value = (
-            part.flatten(2).unflatten(1, (len(self.sharpness), -1))
+            part.reshape(x.shape[0], len(self.sharpness), -1, x.shape[2] * x.shape[3])
             for part in self.qkv(x).chunk(3, 1)
         )
         query, key = functional.normalize(query, dim=3), functional.normalize(key, dim=3)

@@ -104,8 +104,6 @@ class Focus(Chain):
 class Stages(nn.ModuleList):
     """A backbone. It gives what its last three stages make, finest first."""
 
-    __call__: Callable[[Tensor], list[Tensor]]
-
     def forward(self, x: Tensor) -> list[Tensor]:
         maps = [x]
         for stage in self:
@@ -115,8 +113,6 @@ class Stages(nn.ModuleList):
 
 class Pan(nn.Module):
     """A feature pyramid from the top down, then path aggregation from the bottom up."""
-
-    __call__: Callable[[Sequence[Tensor]], list[Tensor]]
 
     def __init__(
         self,

@@ -37,6 +37,8 @@ class CrossFrameAttention(nn.Module):
         newest = now.flatten(2)[:, None]
         if memory is None:
             memory = functional.dropout(newest.detach(), 0.25, self.training)
+        else:  # Zeros stand for frames before the first.
+            memory = memory.where(memory.abs().amax((2, 3), True) > 0, newest)
         heat = functional.max_pool2d(heat, int(heat.shape[-1]) // int(now.shape[-1]))
         weights = carried_over(now, memory, heat)
         raised = [

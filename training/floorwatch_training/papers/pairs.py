@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from floorwatch_training.papers.siamese import BOX_PX, SEARCH_PX, TEMPLATE_PX
+from floorwatch_detector.learned_displacement import BOX_PX, SEARCH_PX, TEMPLATE_PX
 
 PAIRS = 16
 MAX_SHIFT = 0.8  # In widths and heights of the box.
@@ -30,5 +30,5 @@ def _cut(pictures: Tensor, centre: Tensor, size: Tensor, side_px: int, slant: fl
     reach = torch.diag_embed(size * side_px / BOX_PX / picture_wh)
     reach[:, 0, 1] = slant * reach[:, 0, 0] * torch.randn_like(reach[:, 0, 0])
     affine = torch.cat([reach, (2 * centre / picture_wh - 1)[..., None]], 2)
-    grid = functional.affine_grid(affine, [len(size), 3, side_px, side_px], align_corners=False)
+    grid = functional.affine_grid(affine, [len(size), 1, side_px, side_px], align_corners=False)
     return functional.grid_sample(pictures, grid, padding_mode="border", align_corners=False)

@@ -1,17 +1,16 @@
 """The Siamese displacement predictor of paper 003: where did this box's content go?"""
 
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from floorwatch_detector.learned_displacement import BOX_PX, SEARCH_PX, TEMPLATE_PX
 from floorwatch_training.papers.blocks import Chain, Conv
 from floorwatch_training.papers.box_losses import iou_loss
 
-# Both crops are stretched so that the last box is this size, at their centre.
-BOX_PX, TEMPLATE_PX, SEARCH_PX, STRIDE = 16, 20, 52, 4
+STRIDE = 4
 CELLS = (SEARCH_PX - TEMPLATE_PX) // STRIDE + 1
 WINDOW_SHARE = 0.3  # The paper's lambda. Raise it and fast movers are left behind.
 SCALE_STRICTNESS = 0.1  # Its j.
@@ -20,7 +19,7 @@ SCALE_STRICTNESS = 0.1  # Its j.
 def correlated(search: Tensor, template: Tensor) -> Tensor:
     """Each channel of each template, slid over the same channel of its search area."""
     kernels = template.flatten(0, 1)[:, None]
-    found = functional.conv2d(search.flatten(0, 1)[None], kernels, groups=kernels.shape[0])
+    found = functional.conv2d(search.flatten(0, 1)[None], kernels, groups=int(kernels.shape[0]))
     return found.reshape(*search.shape[:2], *found.shape[2:])
 
 
@@ -50,16 +49,15 @@ def confidence(foreground: Tensor, central: Tensor, growth_wh: Tensor, window: T
 
 
 class Siamese(nn.Module):
-    """Takes RGB crops from 0 to 1. Its boxes are in widths and heights of the last box."""
+    """Takes grey crops from 0 to 1. Its boxes are in widths and heights of the last box."""
 
-    __call__: Callable[[Tensor, Tensor], Tensor]
     points: Tensor
     window: Tensor
 
     def __init__(self, channels: int = 24) -> None:
         super().__init__()
         self.twin = Chain(
-            Conv(3, channels // 2, 3, 2),
+            Conv(1, channels // 2, 3, 2),
             Conv(channels // 2, channels, 3, 2),
             Conv(channels, channels, 3, activation=nn.Identity),
         )

@@ -30,7 +30,7 @@ class Neurons(Block):
         smooth = nn.functional.hardtanh(current, 0, THRESHOLD)
         spike = THRESHOLD / self.time_steps
         fired = smooth.detach().div(spike).add_(0.5).floor_().mul_(spike)
-        return smooth + (fired - smooth.detach()) if self.training else fired
+        return smooth + (fired - smooth.detach()) if smooth.requires_grad else fired
 
     def spike_train(self, current: Tensor) -> Iterator[Tensor]:
         """Who fires, at each time step."""

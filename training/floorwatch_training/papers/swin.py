@@ -30,7 +30,8 @@ class WindowAttention(Block):
         height, width = map(int, x.shape[1:3])
         windows = self._windows(self.qkv(x))
         query, key, value = (
-            part.unflatten(-1, (self.heads, -1)).transpose(-2, -3) for part in windows.chunk(3, -1)
+            torch.unflatten(part, 3, (self.heads, -1)).transpose(-2, -3)
+            for part in windows.chunk(3, -1)
         )
         padding = 1 - self._windows(torch.ones_like(x[:1, ..., :1])).transpose(-1, -2)[..., None, :]
         scores = query @ key.transpose(-1, -2) / int(key.shape[-1]) ** 0.5

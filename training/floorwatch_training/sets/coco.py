@@ -1,6 +1,7 @@
 """COCO sets: one JSON file of pictures, boxes and categories for each split."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -112,7 +113,14 @@ def _entries(file: Path, document: _Document, names: list[str]) -> list[Entry]:
     if document.annotations and max(max(each.bbox) for each in document.annotations) <= 1:
         raise UserError(f"{file}: its boxes are fractions; COCO's are in pixels")
     pictures = _Pictures(file)
-    return [Entry.of(pictures.find(images[key]), rows[key], crowds[key]) for key in images]
+    return [
+        replace(
+            Entry.of(pictures.find(image), rows[key]),
+            crowds=np.reshape(crowds[key], (-1, 4)),
+            is_wide=image.width > image.height,
+        )
+        for key, image in images.items()
+    ]
 
 
 class _Pictures:

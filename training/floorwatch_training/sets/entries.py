@@ -28,14 +28,15 @@ class Entry:
     xyxy: Floats
     classes: NDArray[np.integer[Any]]
     crowds: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    is_wide: bool | None = None  # As the labelling tool saw it, if the labels say.
 
     @classmethod
-    def of(cls, path: Path, rows: Sequence[Sequence[float]], crowds: Sequence[Floats] = ()) -> Self:
+    def of(cls, path: Path, rows: Sequence[Sequence[float]]) -> Self:
         """From rows of class and box. Repeated boxes, and those with no area, are left out."""
         table = np.unique(np.reshape(rows, (-1, 5)), axis=0)
         xyxy = table[:, 1:].clip(0, 1)
         kept = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=1)
-        return cls(path, xyxy[kept], table[kept, 0].astype(int), np.reshape(crowds, (-1, 4)))
+        return cls(path, xyxy[kept], table[kept, 0].astype(int))
 
 
 @dataclass(frozen=True)
