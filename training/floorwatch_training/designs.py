@@ -11,6 +11,9 @@ from floorwatch_training.papers.sgcf import YoloSgcf
 from floorwatch_training.papers.spiking import SpikingYolov3
 from floorwatch_training.papers.yolox import Yolox, YoloxCfa
 from floorwatch_training.small import Small
+from floorwatch_training.trainer import Course, device_named
+
+MIN_WIDTH, MAX_WIDTH = 1 / 32, 4
 
 
 def _yolox(history: int) -> Design:
@@ -42,3 +45,13 @@ def design_named(name: str) -> Design:
     if name.lower() not in DESIGNS:
         raise UserError(f"there is no network {name!r}: use one of {', '.join(DESIGNS)}")
     return DESIGNS[name.lower()]
+
+
+def course_named(
+    name: str, width: float | None, steps: int | None, seed: int = 0, device: str = "cpu"
+) -> Course:
+    """From a command's options, which are checked before any work is done."""
+    if width is not None and not MIN_WIDTH <= width <= MAX_WIDTH:
+        raise UserError(f"--width {width:g}: give a number from {MIN_WIDTH:g} to {MAX_WIDTH}")
+    device_named(device)
+    return Course(design_named(name), width, steps, seed, device)

@@ -39,7 +39,7 @@ class YoloSgcf(Chain):
             Chain(Conv(inputs, first, 3, 2), Conv(first, second, 3, 2), C2f(second, second)),
             _stage(second, fine, C2f(fine, fine, 2)),
             _stage(fine, middle, C2f(middle, middle, 2)),
-            _stage(middle, coarse, SwinStage(coarse), Sppf(coarse)),
+            _stage(middle, coarse, SwinStage(coarse, pairs=2), Sppf(coarse)),
         ]
         self.channels = [fine, middle, coarse]
         neck = Pan(self.channels, _fuse, lambda count: GsConv(count, count, 3, 2), narrowing=False)

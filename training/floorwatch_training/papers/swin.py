@@ -78,13 +78,13 @@ class SwinBlock(Block):
 class SwinStage(Block):
     """In place of a C2f. As there, half of the channels go round."""
 
-    def __init__(self, channels: int, window: int = 4) -> None:
+    def __init__(self, channels: int, window: int = 4, pairs: int = 1) -> None:
         super().__init__()
         half = channels // 2
         self.split, self.merge = Conv(channels, channels), Conv(channels, channels)
-        self.pair = Chain(SwinBlock(half, window, 0), SwinBlock(half, window, window // 2))
+        self.blocks = Chain(*(SwinBlock(half, window, by) for by in (0, window // 2) * pairs))
 
     def forward(self, x: Tensor) -> Tensor:
         through, around = self.split(x).chunk(2, 1)
-        through = self.pair(through.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        through = self.blocks(through.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
         return self.merge(torch.cat([through, around], 1))
