@@ -20,6 +20,7 @@ class Presence:
         self._clock = clock
         self._lock = Lock()
         self._latest: dict[str, tuple[float, People]] = {}
+        self._unshared: dict[str, People] = {}
         self._vitals: dict[str, Vitals] = {}
         self._expected_s = clock()
         self._wanted_since_s: dict[str, float] = {}
@@ -30,13 +31,27 @@ class Presence:
         hour = int(now_s // HOUR_S)
         with self._lock:
             before_s, _ = self._latest.get(camera_id, (now_s, people))
-            self._latest[camera_id] = now_s, people
-            if people.HasField("vitals"):
-                self._vitals[camera_id] = people.vitals
+            self._unshared[camera_id] = people
+            self.hear_of(people)
             if now_s - before_s < SILENT_S:
                 self._amounts["watched_s", camera_id, hour] += now_s - before_s
                 for key in [("person_s", camera_id, hour), ("site_person_s", "", hour)]:
                     self._amounts[key] += (now_s - before_s) * len(people.people)
+
+    def take_news(self) -> list[People]:
+        """For other replicas: each camera's newest step since the last call."""
+        with self._lock:
+            news, self._unshared = self._unshared, {}
+        return [
+            People(camera_id=camera_id, people=step.people, vitals=self._vitals.get(camera_id))
+            for camera_id, step in news.items()
+        ]
+
+    def hear_of(self, people: People) -> None:
+        """Without tallying them, as when another replica does."""
+        self._latest[people.camera_id] = self._clock(), people
+        if people.HasField("vitals"):
+            self._vitals[people.camera_id] = people.vitals
 
     def take_amounts(self) -> Amounts:
         """What there is to tally since the last call."""
