@@ -3,7 +3,6 @@
 import contextlib
 import io
 import logging
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +10,13 @@ import onnx
 import torch
 
 from floorwatch_common.lessons import NETWORK_FILE
+from floorwatch_detector.own import AUTHOR
 from floorwatch_detector.planes import fitted, planes_of
 from floorwatch_detector.runtime import openvino  # type: ignore[attr-defined]
 from floorwatch_training.augment import earlier_tracks
 from floorwatch_training.lesson import Lesson
 from floorwatch_training.network import Network
+from floorwatch_training.tracing import DISPLACEMENT_FILE, detector_graph, displacement_graph
 
 FLOAT_FILE, WEIGHTS_FILE = "model.onnx", "weights.pt"
 CALIBRATION_PICTURES = 24
@@ -25,48 +26,42 @@ def export(network: Network, lesson: Lesson, folder: Path) -> None:
     """The torch weights, an ONNX file in YOLOv8's layout, and OpenVINO's files in 8 bits."""
     folder.mkdir(parents=True, exist_ok=True)
     torch.save(network.state_dict(), folder / WEIGHTS_FILE)
-    onnx.save(_as_onnx(network, lesson), folder / FLOAT_FILE)
+    onnx.save(as_onnx(network, lesson), folder / FLOAT_FILE)
+    if hasattr(network.body, "displacement"):
+        onnx.save(displacement_graph(network.body.displacement), folder / DISPLACEMENT_FILE)
     model = _quantised(_taking_bytes(folder / FLOAT_FILE), lesson, network.design.history)
     openvino.save_model(model, folder / NETWORK_FILE, compress_to_fp16=False)
 
 
-def _as_onnx(network: Network, lesson: Lesson) -> onnx.ModelProto:
-    (width, height), written = lesson.size_wh, io.BytesIO()
+def as_onnx(network: Network, lesson: Lesson) -> onnx.ModelProto:
+    width, height = lesson.size_wh
     planes = torch.zeros(1, lesson.channels + network.design.history, height, width)
-    with warnings.catch_warnings(action="ignore"):  # Of the sizes that tracing fixes, as is meant.
-        torch.onnx.export(
-            network.eval(),
-            (planes,),
-            written,  # type: ignore[arg-type]
-            input_names=["images"],
-            output_names=["output0"],
-            dynamo=False,
-        )
-    model = onnx.load_from_string(written.getvalue())
+    model = detector_graph(network, planes)
     names = dict(enumerate(lesson.classes))
-    notes = {"task": "detect", "imgsz": str([height, width]), "names": str(names)}
+    notes = {"task": "detect", "imgsz": str([height, width]), "names": str(names), "author": AUTHOR}
     onnx.helper.set_model_props(model, notes)
     return model
 
 
 def _taking_bytes(path: Path) -> openvino.Model:
     steps = openvino.preprocess.PrePostProcessor(openvino.Core().read_model(path))
-    steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
-    steps.input().model().set_layout(openvino.Layout("NCHW"))
-    steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255)
+    steps.input(0).tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    steps.input(0).model().set_layout(openvino.Layout("NCHW"))
+    steps.input(0).preprocess().convert_element_type(openvino.Type.f32).scale(255)
     return steps.build()
 
 
 def _quantised(model: openvino.Model, lesson: Lesson, history: int) -> openvino.Model:
-    """Only layers with weights, and their sums: boxes are decoded in float."""
+    """Only layers with weights, and their sums: boxes and attention stay in float."""
     import nncf  # After the runtime, which turns off its reports of usage.
 
     nncf.set_log_level(logging.ERROR)
     random, inputs = np.random.default_rng(0), []
+    memory = [np.zeros(list(port.shape), np.float32) for port in model.inputs[1:]]
     for index in random.permutation(len(lesson.taught))[:CALIBRATION_PICTURES]:
         each = lesson.taught[index]
         planes = planes_of(each.picture, each.background, earlier_tracks(each, history, random))
-        inputs.append(fitted(planes, lesson.size_wh)[None])
+        inputs.append([fitted(planes, lesson.size_wh)[None], *memory])
     parameters = nncf.AdvancedQuantizationParameters(
         overflow_fix=nncf.OverflowFix.ENABLE,  # Or sums overflow on processors that lack VNNI.
         disable_bias_correction=True,
@@ -77,7 +72,9 @@ def _quantised(model: openvino.Model, lesson: Lesson, history: int) -> openvino.
             nncf.Dataset(inputs),
             subset_size=len(inputs),
             preset=nncf.QuantizationPreset.MIXED,
-            ignored_scope=nncf.IgnoredScope(names=_decoding(model), validate=False),
+            ignored_scope=nncf.IgnoredScope(
+                names=_decoding(model), types=["MatMul"], validate=False
+            ),
             advanced_parameters=parameters,
         )
 

@@ -44,7 +44,10 @@ class Network(nn.Module):
         )
 
     def forward(self, planes: Tensor) -> Tensor:
+        return self.table(self.body(planes))
+
+    def table(self, maps: list[Tensor]) -> Tensor:
         """As YOLOv8 lays it out: a column for each cell, of centre, size and class scores."""
-        xyxy, logits = self.head(self.body(planes))
+        xyxy, logits = self.head(maps)
         near, far = xyxy[..., :2], xyxy[..., 2:]
         return torch.cat([(near + far) / 2, far - near, logits.sigmoid()], -1).transpose(1, 2)

@@ -18,7 +18,7 @@ from floorwatch_common.lessons import (
     version_of,
 )
 from floorwatch_detector.detections import Detections
-from floorwatch_detector.runtime import Network
+from floorwatch_detector.runtime import Infer, Network
 
 MIN_AGREEMENT = 0.8  # F1 against the teacher, on pictures that it was not taught on.
 MIN_SCORE = 0.08
@@ -69,7 +69,7 @@ class Student:
         return cls(card, network, background, version)
 
 
-def people_in(planes: Picture, network: Network, min_score: float = MIN_SCORE) -> Detections:
+def people_in(planes: Picture, network: Infer, min_score: float = MIN_SCORE) -> Detections:
     """Each box is the mean of the cells that agree on it, in pixels. Kinds are class numbers."""
     table = network(planes[None])[0][0]
     scores = table[4:].max(axis=0)

@@ -13,6 +13,7 @@ from floorwatch_common.lessons import BACKGROUND_FILE, CARD_FILE, NETWORK_FILE, 
 from floorwatch_detector.crop import resized
 from floorwatch_detector.detections import Detections, Teacher
 from floorwatch_detector.planes import planes_of
+from floorwatch_detector.remembering import Remembering
 from floorwatch_detector.runtime import Network
 from floorwatch_detector.student import MIN_AGREEMENT, Card, people_in
 from floorwatch_training import report
@@ -115,7 +116,8 @@ def _found(lesson: Lesson, folder: Path, history: int) -> list[Detections]:
     network, random = Network(folder / NETWORK_FILE), np.random.default_rng(0)
     return [
         people_in(
-            planes_of(each.picture, each.background, earlier_tracks(each, history, random)), network
+            planes_of(each.picture, each.background, earlier_tracks(each, history, random)),
+            Remembering(network),
         )
         for each in lesson.held_out
     ]
