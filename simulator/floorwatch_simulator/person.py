@@ -12,6 +12,7 @@ from floorwatch_common.geometry import Floats
 from floorwatch_simulator import choreography as steps
 from floorwatch_simulator import poses, rhythms
 from floorwatch_simulator.acts import Act
+from floorwatch_simulator.exertion import Run, climbing_over
 from floorwatch_simulator.figure import Figure
 from floorwatch_simulator.furniture import BEDS, SEATS, Furniture, towards
 from floorwatch_simulator.poses import Pose
@@ -82,6 +83,17 @@ class Person:
             if metres > 0.01 and abs(turn_deg) > 1e-6:
                 self.turns(turn_deg)
         return self._travels("walks", Walk(metres, speed_mps * self._pace))
+
+    def runs(self, metres: float = 6, speed_mps: float = 3.3) -> Self:
+        return self._travels("runs", Run(metres, speed_mps * self._pace))
+
+    def climbs(self, fence: Furniture) -> Self:
+        """Walk up to the front of it, and climb over."""
+        x, y = _suitable(fence, ("fence",), "climb").before_edge(0.4)
+        self.walks(to=(x, y)).turns(steps.signed(fence.facing_deg + 180 - self._pose["heading"]))
+        with self._doing("climbs"):
+            self._stages(climbing_over(fence, self._pose))
+        return self
 
     def weaves(self, metres: float = 4) -> Self:
         """A sober walk along a curving line."""

@@ -7,7 +7,7 @@ import numpy as np
 from floorwatch_simulator.scene import Scene
 
 
-def _between(scene: Scene, low: float, high: float) -> float:
+def between(scene: Scene, low: float, high: float) -> float:
     return float(np.random.default_rng([scene.seed, 99]).uniform(low, high))
 
 
@@ -16,11 +16,11 @@ def _seat(scene: Scene) -> str:
 
 
 def falls_and_stirs(scene: Scene) -> None:
-    scene.person().walks(2).falls(_between(scene, 0, 360)).stirs(33)
+    scene.person().walks(2).falls(between(scene, 0, 360)).stirs(33)
 
 
 def faints_and_lies_still(scene: Scene) -> None:
-    scene.person().walks(1.5).waits(1).faints(_between(scene, 2, 3.5)).lies_still(14)
+    scene.person().walks(1.5).waits(1).faints(between(scene, 2, 3.5)).lies_still(14)
 
 
 def slumps_in_a_seat(scene: Scene) -> None:
@@ -29,7 +29,7 @@ def slumps_in_a_seat(scene: Scene) -> None:
 
 
 def falls_and_convulses(scene: Scene) -> None:
-    scene.person().walks(1).falls(_between(scene, 0, 360)).lies_still(1).convulses(6)
+    scene.person().walks(1).falls(between(scene, 0, 360)).lies_still(1).convulses(6)
 
 
 def staggers(scene: Scene) -> None:
@@ -45,15 +45,15 @@ def clutches_chest_and_faints(scene: Scene) -> None:
 
 
 def is_already_down(scene: Scene) -> None:
-    scene.person(posture="lying", facing_deg=_between(scene, 0, 360)).lies_still(14)
+    scene.person(posture="lying", facing_deg=between(scene, 0, 360)).lies_still(14)
 
 
 def falls_and_gets_up(scene: Scene) -> None:
-    scene.person().walks(1).falls(_between(scene, 0, 360)).stirs(3).stands_up().waits(1).walks(1)
+    scene.person().walks(1).falls(between(scene, 0, 360)).stirs(3).stands_up().waits(1).walks(1)
 
 
 def falls_and_is_helped(scene: Scene) -> None:
-    x, y = scene.person().walks(1).falls(_between(scene, 0, 360)).lies_still(12).position
+    x, y = scene.person().walks(1).falls(between(scene, 0, 360)).lies_still(12).position
     for side in (-1, 1):
         helper = scene.person(at=(x + 2.2 * side, y + 1.2 * side), enters_s=3 + side / 2)
         helper.walks(to=(x + 0.6 * side, y + 0.5 * side)).kneels(3).stands_up().waits(1)
