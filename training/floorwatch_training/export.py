@@ -30,6 +30,7 @@ def export(network: Network, lesson: Lesson, folder: Path) -> None:
     if hasattr(network.body, "displacement"):
         onnx.save(displacement_graph(network.body.displacement), folder / DISPLACEMENT_FILE)
     model = _quantised(_taking_bytes(folder / FLOAT_FILE), lesson, network.design.history)
+    (folder / NETWORK_FILE).with_suffix(".bin").unlink(missing_ok=True)  # It may be mapped.
     openvino.save_model(model, folder / NETWORK_FILE, compress_to_fp16=False)
 
 

@@ -17,7 +17,7 @@ from floorwatch_common.geometry import (
 )
 from floorwatch_detector.crop import inside
 from floorwatch_detector.detections import Detections
-from floorwatch_detector.light import gain_for
+from floorwatch_detector.exposure import DIM_LEVEL, MAX_GAIN
 from floorwatch_detector.planes import difference
 from floorwatch_tracker.identities import Identities, Settings
 from floorwatch_training.lesson import Labelled
@@ -48,7 +48,8 @@ def background_of(pictures: Sequence[Picture], found: Sequence[Detections]) -> P
 
 
 def foreground(picture: Picture, background: Picture) -> Picture:
-    return (difference(picture, background) > FOREGROUND / gain_for(background)).astype(np.uint8)
+    dimness = np.clip(cv2.mean(background)[1] / DIM_LEVEL, 1 / MAX_GAIN, 1)
+    return (difference(picture, background) > FOREGROUND * dimness).astype(np.uint8)
 
 
 def cleaned(

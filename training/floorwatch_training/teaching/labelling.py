@@ -3,11 +3,10 @@
 import hashlib
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from floorwatch_detector.detections import Detections, Kind, Teacher
-from floorwatch_detector.light import gain_for
+from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.search import search
 from floorwatch_training.teaching.album import Photo
 
@@ -18,8 +17,7 @@ def people_in(photo: Photo, teacher: Teacher, work: Path) -> Detections:
     if not path.exists():
         picture = photo.picture()
         scale = np.tile(picture.shape[1::-1], 2)
-        bright = cv2.convertScaleAbs(picture, alpha=gain_for(picture))
-        found = search(teacher, bright, scale * np.array([0.0, 0, 1, 1]))
+        found = search(teacher, Exposure().corrected(picture), scale * np.array([0.0, 0, 1, 1]))
         found = found[found.kinds == Kind.PERSON]
         draft = work / "draft.npy"
         np.save(draft, np.column_stack([found.xyxy / scale, found.scores]))

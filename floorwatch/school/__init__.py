@@ -1,0 +1,1 @@
+"""Teaches cameras in the background, under `run` and in the cluster alike."""
