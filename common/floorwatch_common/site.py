@@ -43,6 +43,7 @@ from floorwatch_common.settings import (
     with_variables,
 )
 from floorwatch_common.storage_settings import LiveView, Storage
+from floorwatch_common.teaching_settings import Teaching
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
 __all__ = ["Alarms", "Camera", "Grades", "OwnDetector", "RepeatedId", "Site", "Zone"]
@@ -213,6 +214,8 @@ class Site(Settings):
     """When a condition becomes a warning, and when critical."""
     detector: OwnDetector | None = None
     """Your own detector. Leave it out to use the built-in one."""
+    teaching: Teaching = Field(default_factory=Teaching)
+    """Whether and how cameras teach themselves."""
     alarms: Alarms = Field(default_factory=Alarms)
     """When an alarm sounds again or escalates."""
     timezone: str = "UTC"

@@ -185,6 +185,8 @@ def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
         source = camera["source"]
         if not ("://" in source or source.isdigit() or VARIABLE.match(source)):
             camera["source"] = str(folder / Path(source).expanduser())
+    if student := settings.get("teaching", {}).get("student"):
+        settings["teaching"]["student"] = folder / Path(student).expanduser()
     if detector := settings.get("detector"):
         detector["path"] = folder / Path(detector["path"]).expanduser()
     return settings

@@ -10,6 +10,7 @@ from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.incident_pb2 import Silences, Snapshot
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.teaching_pb2 import Sample
 from floorwatch_common.v1.track_pb2 import People, Tracks
 
 MAX_MESSAGE_BYTES = 16 * 2**20  # A 4K key frame takes up to 4 MB, and so does a 4K JPEG.
@@ -40,6 +41,7 @@ ATTENTION = Topic("floorwatch.attention", 5 * MINUTE_S, (Attention,))
 TRACKS = Topic("floorwatch.tracks", HOUR_S, (Tracks,))
 PEOPLE = Topic("floorwatch.people", HOUR_S, (People,))
 SNAPSHOTS = Topic("floorwatch.snapshots", 5 * MINUTE_S, (Snapshot,), is_split=False)
+SAMPLES = Topic("floorwatch.samples", 5 * MINUTE_S, (Sample,), is_split=False)
 STATUS = Topic("floorwatch.status", 5 * MINUTE_S, (Status,), is_split=False)
 LATEST = Topic("floorwatch.latest", None, (SiteDocument, SealedCameras, Silences), is_split=False)
 EVENTS = Topic("floorwatch.events", HOUR_S, is_split=False)  # Every kind that no other topic takes.
@@ -49,7 +51,7 @@ INCIDENTS = Topic("floorwatch.incidents.v1", 7 * DAY_S)
 
 BY_CAMERA = CAMERAS, FRAMES, OBSERVATIONS, ATTENTION
 BY_AREA = TRACKS, PEOPLE
-ALL = *BY_CAMERA, *BY_AREA, SNAPSHOTS, STATUS, LATEST, EVENTS, DESK, PRESENCE, INCIDENTS
+ALL = *BY_CAMERA, *BY_AREA, SNAPSHOTS, SAMPLES, STATUS, LATEST, EVENTS, DESK, PRESENCE, INCIDENTS
 
 _BY_KIND = {kind: topic for topic in ALL for kind in topic.kinds}
 

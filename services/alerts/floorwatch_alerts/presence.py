@@ -9,6 +9,7 @@ from floorwatch_alerts.health.words import WORDS, blinding
 from floorwatch_alerts.tallies import HOUR_S, Amounts
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.health_pb2 import Vitals
+from floorwatch_common.v1.teaching_pb2 import Schooling
 from floorwatch_common.v1.track_pb2 import People, Person
 
 SILENT_S = 8.0  # A camera whose pictures have not been analysed for this long is down.
@@ -22,6 +23,7 @@ class Presence:
         self._latest: dict[str, tuple[float, People]] = {}
         self._unshared: dict[str, People] = {}
         self._vitals: dict[str, Vitals] = {}
+        self._schooling: dict[str, tuple[float, Schooling]] = {}
         self._expected_s = clock()
         self._wanted_since_s: dict[str, float] = {}
         self._amounts: dict[tuple[str, str, int], float] = defaultdict(float)
@@ -52,6 +54,9 @@ class Presence:
         self._latest[people.camera_id] = self._clock(), people
         if people.HasField("vitals"):
             self._vitals[people.camera_id] = people.vitals
+
+    def hear_of_teaching(self, schooling: Schooling) -> None:
+        self._schooling[schooling.camera_id] = self._clock(), schooling
 
     def take_amounts(self) -> Amounts:
         """What there is to tally since the last call."""
@@ -87,7 +92,15 @@ class Presence:
             "since_s": since_s,
             "people": len(self.people(camera.id)) if state == "up" else 0,
             "masked": bool(camera.masks),
+            "teaching": self._teaching_json(camera.id),
         }
+
+    def _teaching_json(self, camera_id: str) -> dict[str, Any] | None:
+        heard_s, told = self._schooling.get(camera_id, (0, None))
+        if told is None or self._clock() - heard_s > 3 * SILENT_S:
+            return None
+        figures = {"progress": round(told.progress, 2), "agreement": round(told.agreement, 2)}
+        return {"state": told.state, "cause": told.cause or None} | figures
 
     def state(self, camera: Camera) -> tuple[str, str | None, float | None]:
         """The camera's state, its cause, and when the camera was last watched or first wanted."""

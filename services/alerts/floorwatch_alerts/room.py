@@ -33,6 +33,7 @@ from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silence, Snapshot
 from floorwatch_common.v1.journal_pb2 import Decision, Line
 from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.teaching_pb2 import Schooling
 from floorwatch_common.v1.track_pb2 import People
 
 log = logging.getLogger(__name__)
@@ -115,6 +116,8 @@ class Room:
             self.feed.illustrate(message.incident_id, message.jpeg)
         elif isinstance(message, People):
             self.presence.see(message)
+        elif isinstance(message, Schooling):
+            self.presence.hear_of_teaching(message)
 
     def open_incidents(self) -> list[Incident]:
         """Those that the alerts service should be following."""

@@ -39,11 +39,11 @@ def _sight(track: Track) -> Sight:
 def _outfits(tracks: Collection[Track], seen: Observation) -> bytes:
     """A row for each track: what this step showed of its clothes, if it stands, or else zeros."""
     found = {posture.track_id: posture.outfit for posture in seen.postures if posture.xyxy}
-    if seen.detected.outfits:
-        xyxy = boxes(seen.detected.xyxy) * (seen.aspect, 1, seen.aspect, 1)
+    for people in (each for each in (seen.spotted, seen.detected) if each.outfits):
+        xyxy = boxes(people.xyxy) * (seen.aspect, 1, seen.aspect, 1)
         for track in tracks:
             if (overlaps := iou(track.xyxy[None], xyxy)[0]).max() > SAME_BOX:
-                found[track.id] = seen.detected.outfits[int(overlaps.argmax())]
+                found[track.id] = people.outfits[int(overlaps.argmax())]
     unknown = bytes(max(map(len, found.values()), default=0))
     return b"".join(
         found.get(track.id, unknown) if _sight(track) == track_pb2.SIGHT_UPRIGHT else unknown

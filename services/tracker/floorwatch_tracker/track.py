@@ -103,6 +103,9 @@ class Track:
     apart: bool = False  # Has been seen clear of all other tracks, so is no double of one.
     vouched: bool = False  # The teacher has been sure of them.
     attending: bool = False  # Right beside someone who is down, whose body is in their crop too.
+    spotted_s: float = -np.inf  # By the camera's student.
+    carried: bool = False  # Plainly upright, so the student alone follows them.
+    checked: Reading | None = None  # The last reading that was a real look.
     rests_on: str = ""  # The kind of rest zone that they are in.
 
     def __post_init__(self) -> None:

@@ -121,6 +121,13 @@ class Silence(TypedDict):
     note: str
 
 
+class TeachingState(TypedDict):
+    state: Literal["off", "idle", "collecting", "waiting", "learning", "taught"]
+    cause: str | None
+    progress: float
+    agreement: float
+
+
 class CameraState(TypedDict):
     id: str
     place: str
@@ -130,6 +137,7 @@ class CameraState(TypedDict):
     since_s: float | None
     people: int
     masked: bool
+    teaching: TeachingState | None
     zones: list[Zone]
     masks: list[Mask]
     pin: Pin | None

@@ -13,6 +13,7 @@ from floorwatch_common.site_file import validated
 
 SERVER_ONLY: tuple[Path, ...] = (
     ("detector",),
+    ("teaching", "student"),
     ("heartbeat",),
     ("storage", "url"),
     ("storage", "endpoint_url"),

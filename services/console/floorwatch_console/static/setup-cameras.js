@@ -4,6 +4,7 @@ import { api, path } from "./api.js";
 import { every, fill, h, refill } from "./dom.js";
 import { coordinateFields, coordinatesOf, removeButton, scheduleSelect } from "./editing.js";
 import { ask, button, card, choices, field, fileButton, select, table, toast } from "./forms.js";
+import { teachingState } from "./teaching.js";
 import { badge, cameraState, count } from "./words.js";
 
 const CSV_HINT =
@@ -13,8 +14,10 @@ const CSV_HINT =
 export async function camerasTab(tab) {
   const { site, redraw, signal } = tab;
   const states = new Map(site.cameras.map(({ id }) => [id, h("div.row")]));
+  const lessons = new Map(site.cameras.map(({ id }) => [id, h("div.row")]));
   every(2, signal, async () => {
-    for (const { id, state, cause } of await api.all("/cameras")) {
+    for (const { id, state, cause, teaching } of await api.all("/cameras")) {
+      if (lessons.has(id)) refill(lessons.get(id), teaching, () => teachingState(teaching));
       if (states.has(id))
         refill(states.get(id), [state, cause], () => [cameraState({ state }), cause]);
     }
@@ -25,6 +28,7 @@ export async function camerasTab(tab) {
     Place: (camera) => camera.place,
     Address: (camera) => h("span.muted", camera.source),
     State: (camera) => states.get(camera.id),
+    Teaching: (camera) => lessons.get(camera.id),
     "": (camera) => [
       button("Edit", () => edit(tab, camera), {
         "aria-label": `Edit ${camera.id}`,
