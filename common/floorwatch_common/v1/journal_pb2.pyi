@@ -9,18 +9,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class Standing(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+class Stance(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
-    STANDING_UNSPECIFIED: _ClassVar[Standing]
-    STANDING_FOLLOWS: _ClassVar[Standing]
-    STANDING_CLAIMS: _ClassVar[Standing]
-    STANDING_LEADS: _ClassVar[Standing]
-    STANDING_RESIGNS: _ClassVar[Standing]
-STANDING_UNSPECIFIED: Standing
-STANDING_FOLLOWS: Standing
-STANDING_CLAIMS: Standing
-STANDING_LEADS: Standing
-STANDING_RESIGNS: Standing
+    STANDING_UNSPECIFIED: _ClassVar[Stance]
+    STANDING_FOLLOWS: _ClassVar[Stance]
+    STANDING_CLAIMS: _ClassVar[Stance]
+    STANDING_LEADS: _ClassVar[Stance]
+    STANDING_RESIGNS: _ClassVar[Stance]
+STANDING_UNSPECIFIED: Stance
+STANDING_FOLLOWS: Stance
+STANDING_CLAIMS: Stance
+STANDING_LEADS: Stance
+STANDING_RESIGNS: Stance
 
 class Line(_message.Message):
     __slots__ = ("replica", "decision", "receipt", "unsilenced", "sighting", "request", "beat", "relayed")
@@ -86,9 +86,9 @@ class Beat(_message.Message):
     STANDING_FIELD_NUMBER: _ClassVar[int]
     RECIPIENTS_FIELD_NUMBER: _ClassVar[int]
     term: int
-    standing: Standing
+    standing: Stance
     recipients: _containers.RepeatedCompositeFieldContainer[RecipientHealth]
-    def __init__(self, term: _Optional[int] = ..., standing: _Optional[_Union[Standing, str]] = ..., recipients: _Optional[_Iterable[_Union[RecipientHealth, _Mapping]]] = ...) -> None: ...
+    def __init__(self, term: _Optional[int] = ..., standing: _Optional[_Union[Stance, str]] = ..., recipients: _Optional[_Iterable[_Union[RecipientHealth, _Mapping]]] = ...) -> None: ...
 
 class RecipientHealth(_message.Message):
     __slots__ = ("name", "error", "failing_since_s", "last_success_s")

@@ -172,7 +172,7 @@ class Drift(_message.Message):
     def __init__(self, xy: _Optional[_Iterable[float]] = ..., velocity_xy: _Optional[_Iterable[float]] = ..., bounce: _Optional[_Iterable[float]] = ..., age_s: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "things", "things_xyxy", "drift")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "spotted", "things", "things_xyxy", "drift")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -185,6 +185,7 @@ class Observation(_message.Message):
     HANDS_FIELD_NUMBER: _ClassVar[int]
     DARKNESS_FIELD_NUMBER: _ClassVar[int]
     VITALS_FIELD_NUMBER: _ClassVar[int]
+    SPOTTED_FIELD_NUMBER: _ClassVar[int]
     THINGS_FIELD_NUMBER: _ClassVar[int]
     THINGS_XYXY_FIELD_NUMBER: _ClassVar[int]
     DRIFT_FIELD_NUMBER: _ClassVar[int]
@@ -200,7 +201,8 @@ class Observation(_message.Message):
     hands: _containers.RepeatedCompositeFieldContainer[Hands]
     darkness: float
     vitals: _health_pb2.Vitals
+    spotted: Detected
     things: _containers.RepeatedCompositeFieldContainer[Thing]
     things_xyxy: _containers.RepeatedScalarFieldContainer[float]
     drift: Drift
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ...) -> None: ...
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., spotted: _Optional[_Union[Detected, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ...) -> None: ...
