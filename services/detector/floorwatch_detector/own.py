@@ -210,8 +210,11 @@ class OwnDetector:
         self._export, boxes = self._read(trial, self._size_wh)
         class_count = boxes.class_count or _class_count(model)
         names = _names(model, class_count)
-        if person_class is not None and _notes(model).get("author") == AUTHOR:
-            person_class = next((key for key in names if names[key].lower() in PEOPLE), None)
+        people = [number for number, name in names.items() if name.lower() in PEOPLE]
+        if person_class is None:  # Or everyone who walks by would be an incident.
+            names = {number: name for number, name in names.items() if number not in people}
+        elif _notes(model).get("author") == AUTHOR:
+            person_class = people[0] if people else None
         self.finds_people, self._kinds = person_class is not None, {}
         if person_class is not None:
             self._kinds = self._kinds_by_class(person_class, class_count)
