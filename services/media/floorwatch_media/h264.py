@@ -22,7 +22,7 @@ class Passing:
 
     def repacked(self, frame: Frame) -> Frame | None:
         """None if the frame has to be transcoded."""
-        if frame.codec != "h264" or frame.hidden or frame.rotation_deg % 360:
+        if frame.codec != "h264" or frame.hidden or frame.rotation_deg % 360 or frame.mirrored:
             return None
         if frame.key:
             self._configure(frame.extradata)
