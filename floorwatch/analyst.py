@@ -20,6 +20,7 @@ from floorwatch_detector.models import Models
 class Analyst:
     def __init__(self, models_dir: Path, site: Site, threads: int) -> None:
         self._models = Models(models_dir, site.detector, threads=threads)
+        self._models.add_own(site)
         self._site = site
 
     def do(self, job: Job, reached: Callable[[float], None]) -> Outcome:

@@ -111,6 +111,7 @@ class Watch:
             pipeline = self._open_desk(opened)
         stored_detector = self.desk.site.detector
         models = loading.result() if stored_detector == seed.detector else load(stored_detector)
+        models.add_own(self.desk.site)
         analyse = partial(pipeline.camera, models)
         self._alerts.start()
         self._follow(analyse)

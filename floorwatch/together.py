@@ -66,6 +66,7 @@ def _play(site: Site, reels: dict[str, "_Reel"]) -> None:
             reels[message.camera_id].export(message)
 
     models = Models(fetch(), site.detector, threads=threads_each(1))
+    models.add_own(site)
     services: list[Service] = [Fusion(site), Alerts(site), Health(site, live=False)]
     for camera_id, reel in reels.items():
         services += [Detector(camera_id, models), Tracker(camera_id, site, bool(reel.job.render))]

@@ -184,12 +184,24 @@ class Alarms(Settings):
     """The names of recipients, in the order in which an alarm escalates to them."""
 
 
+Layout = Literal["yolov8", "yolo11", "yolox", "rt-detr", "d-fine"]
+
+
+class ObjectDetector(Settings):
+    """An ONNX detector that runs beside the one for people. Its classes raise incidents."""
+
+    path: Path
+    """The ONNX file."""
+    layout: Layout = "yolov8"
+    """The family whose output layout it has. `floorwatch train` writes yolov8."""
+
+
 class OwnDetector(Settings):
     """An ONNX detector to use in place of the built-in one."""
 
     path: Path
     """The ONNX file."""
-    layout: Literal["yolov8", "yolo11", "yolox", "rt-detr", "d-fine"]
+    layout: Layout
     """The family whose output layout it has."""
     person_class: Annotated[int, Field(ge=0)] = 0
     """The index of its class for people."""
@@ -216,6 +228,10 @@ class Site(Settings):
     """Your own detector. Leave it out to use the built-in one."""
     teaching: Teaching = Field(default_factory=Teaching)
     """Whether and how cameras teach themselves."""
+    object_detectors: list[ObjectDetector] = []
+    """Detectors of your own classes. Each sees every camera once a second."""
+    displacement: Path | None = None
+    """A taught displacement.onnx, to carry boxes between steps. Leave it out for optical flow."""
     alarms: Alarms = Field(default_factory=Alarms)
     """When an alarm sounds again or escalates."""
     timezone: str = "UTC"

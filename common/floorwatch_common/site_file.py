@@ -187,8 +187,10 @@ def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
             camera["source"] = str(folder / Path(source).expanduser())
     if student := settings.get("teaching", {}).get("student"):
         settings["teaching"]["student"] = folder / Path(student).expanduser()
-    if detector := settings.get("detector"):
+    for detector in filter(None, [settings.get("detector"), *settings.get("object_detectors", [])]):
         detector["path"] = folder / Path(detector["path"]).expanduser()
+    if displacement := settings.get("displacement"):
+        settings["displacement"] = folder / Path(displacement).expanduser()
     return settings
 
 

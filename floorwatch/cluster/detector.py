@@ -31,6 +31,7 @@ def serve(replica: Replica) -> None:
     folder, cores = fetch(), usable_cores()
     if replica.await_site():
         models = Models(folder, replica.site.detector, threads_each(cores), cores)
+        models.add_own(replica.site)
         Detectors(replica, models).start()
         replica.stop.wait()
 

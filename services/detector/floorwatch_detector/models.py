@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from floorwatch_common import site
 from floorwatch_common.geometry import Floats
 from floorwatch_detector import cache, inference
+from floorwatch_detector.learned_displacement import LearnedDisplacement
 from floorwatch_detector.lookout import Finder
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
 from floorwatch_detector.runtime import Infer
 from floorwatch_detector.turns import Turns
+
+if TYPE_CHECKING:
+    from floorwatch_detector.own import OwnDetector
 
 
 class Models:
@@ -25,11 +30,20 @@ class Models:
     ) -> None:
         self._folder, self._threads, self._streams = folder, threads, streams
         self.turns = Turns(inference.at_once(streams))
+        self.object_detectors: list[Finder] = []
+        self.displacement: LearnedDisplacement | None = None
         with ThreadPoolExecutor(1) as beside:
             dino = beside.submit(self._load, cache.DINO_FILE)
             self.teacher = self._teacher(own)
         self.dino = dino.result()
         self.use_heads(np.load(cache.WEIGHTS / "posture.npz"))
+
+    def add_own(self, settings: site.Site) -> None:
+        """The site's networks that run beside the teacher."""
+        for each in settings.object_detectors:
+            self.object_detectors.append(_own_detector(each.path, each.layout, None))
+        if settings.displacement:
+            self.displacement = LearnedDisplacement(settings.displacement)
 
     def use_heads(self, heads: Mapping[str, Floats]) -> None:
         self.postures = Postures(self.dino, heads)
@@ -39,11 +53,18 @@ class Models:
         return self._load(cache.POSE_FILE)
 
     def _teacher(self, own: site.OwnDetector | None) -> Finder:
-        if own is None:
-            return Detr(self._load(cache.DETR_FILE))
-        from floorwatch_detector.own import OwnDetector  # It imports onnx, which is slow.
-
-        return OwnDetector(own.path, own.layout, own.person_class)
+        if own:
+            detector = _own_detector(own.path, own.layout, own.person_class)
+            if detector.finds_people:
+                return detector
+            self.object_detectors.append(detector)
+        return Detr(self._load(cache.DETR_FILE))
 
     def _load(self, name: str) -> Infer:
         return inference.load(self._folder, name, self._threads, self._streams)
+
+
+def _own_detector(path: Path, layout: str, person_class: int | None) -> "OwnDetector":
+    from floorwatch_detector.own import OwnDetector  # It imports onnx, which is slow.
+
+    return OwnDetector(path, layout, person_class)

@@ -10,6 +10,7 @@ from floorwatch_common.v1.observation_pb2 import Detected
 from floorwatch_detector.crop import inside, resized
 from floorwatch_detector.detections import Detections
 from floorwatch_detector.planes import planes_of
+from floorwatch_detector.remembering import Remembering
 from floorwatch_detector.student import MIN_AGREEMENT, Student, people_in
 from floorwatch_detector.view import View
 
@@ -30,7 +31,7 @@ class Pupil:
         self.agreement = student.card.agreement
         self.trusted = self.agreement >= MIN_AGREEMENT
         self._scale = np.tile(student.card.size_wh, 2)
-        self._background = student.background
+        self._network, self._background = Remembering(student.network), student.background
         self._earlier = deque([np.empty((0, 4))] * student.card.history, student.card.history)
         self._checked_s = self._followed_s = -np.inf
 
@@ -46,7 +47,7 @@ class Pupil:
         """Scores are moved so that every student's mean the same."""
         threshold = self.student.card.threshold
         planes = planes_of(self._picture, self._background, self._earlier)
-        found = people_in(planes, self.student.network, threshold / 2)
+        found = people_in(planes, self._network, threshold / 2)
         scores = np.interp(found.scores, (threshold / 2, threshold, 1), (0.2, SPOTTED_SCORE, 1.3))
         return Detections(found.xyxy / self._scale, scores.clip(max=0.99), found.kinds)
 

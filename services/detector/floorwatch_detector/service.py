@@ -43,7 +43,7 @@ class Detector(Service):
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
         self._triage = Triage(camera_id, models.turns)
-        self._lookout, self._trails = Lookout(models.teacher), Trails()
+        self._lookout, self._trails = Lookout(models.teacher, models.object_detectors), Trails()
 
     def tick(self, now_s: float) -> tuple[()]:
         self._now_s = now_s
@@ -99,7 +99,10 @@ class Detector(Service):
             self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True
         ):
             moved = self._flows[track_id] = flow(last, grey, change.mask, box)
-            step.tracks[track_id] = _kept_in(box + np.tile(moved.shift_xy, 2), step.scale)
+            shift_xy, learned = moved.shift_xy, self._models.displacement
+            if learned and moved.distance:
+                shift_xy = learned.shift_xy(last, grey, box)
+            step.tracks[track_id] = _kept_in(box + np.tile(shift_xy, 2), step.scale)
             displaced.ids.append(track_id)
             displaced.xyxy.extend(step.tracks[track_id] / step.scale)
             displaced.changed.append(moved.changed)

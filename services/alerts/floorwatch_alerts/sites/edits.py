@@ -14,6 +14,8 @@ from floorwatch_common.site_file import validated
 SERVER_ONLY: tuple[Path, ...] = (
     ("detector",),
     ("teaching", "student"),
+    ("object_detectors",),
+    ("displacement",),
     ("heartbeat",),
     ("storage", "url"),
     ("storage", "endpoint_url"),
