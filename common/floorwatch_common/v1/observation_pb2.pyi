@@ -18,6 +18,11 @@ class LookKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     LOOK_KIND_HANDS: _ClassVar[LookKind]
     LOOK_KIND_POSE: _ClassVar[LookKind]
     LOOK_KIND_THINGS: _ClassVar[LookKind]
+    LOOK_KIND_SCUFFLE: _ClassVar[LookKind]
+    LOOK_KIND_FACE: _ClassVar[LookKind]
+    LOOK_KIND_PHONE: _ClassVar[LookKind]
+    LOOK_KIND_LOAD: _ClassVar[LookKind]
+    LOOK_KIND_BACKGROUND: _ClassVar[LookKind]
 
 class Urgency(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -34,6 +39,11 @@ LOOK_KIND_TURNED: LookKind
 LOOK_KIND_HANDS: LookKind
 LOOK_KIND_POSE: LookKind
 LOOK_KIND_THINGS: LookKind
+LOOK_KIND_SCUFFLE: LookKind
+LOOK_KIND_FACE: LookKind
+LOOK_KIND_PHONE: LookKind
+LOOK_KIND_LOAD: LookKind
+LOOK_KIND_BACKGROUND: LookKind
 URGENCY_UNSPECIFIED: Urgency
 URGENCY_SUSPECTED_FALL: Urgency
 URGENCY_DOWN: Urgency
@@ -171,8 +181,44 @@ class Drift(_message.Message):
     age_s: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, xy: _Optional[_Iterable[float]] = ..., velocity_xy: _Optional[_Iterable[float]] = ..., bounce: _Optional[_Iterable[float]] = ..., age_s: _Optional[_Iterable[float]] = ...) -> None: ...
 
+class Scuffle(_message.Message):
+    __slots__ = ("track_id", "violence")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    VIOLENCE_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    violence: float
+    def __init__(self, track_id: _Optional[int] = ..., violence: _Optional[float] = ...) -> None: ...
+
+class Face(_message.Message):
+    __slots__ = ("track_id", "xyxy", "bare")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    XYXY_FIELD_NUMBER: _ClassVar[int]
+    BARE_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    xyxy: _containers.RepeatedScalarFieldContainer[float]
+    bare: float
+    def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., bare: _Optional[float] = ...) -> None: ...
+
+class Phone(_message.Message):
+    __slots__ = ("track_id", "at_ear", "before_face")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    AT_EAR_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FACE_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    at_ear: float
+    before_face: float
+    def __init__(self, track_id: _Optional[int] = ..., at_ear: _Optional[float] = ..., before_face: _Optional[float] = ...) -> None: ...
+
+class Load(_message.Message):
+    __slots__ = ("track_id", "xy")
+    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
+    XY_FIELD_NUMBER: _ClassVar[int]
+    track_id: int
+    xy: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, track_id: _Optional[int] = ..., xy: _Optional[_Iterable[float]] = ...) -> None: ...
+
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "spotted", "things", "things_xyxy", "drift")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "spotted", "things", "things_xyxy", "drift", "scuffles", "faces", "phones", "loads")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -189,6 +235,10 @@ class Observation(_message.Message):
     THINGS_FIELD_NUMBER: _ClassVar[int]
     THINGS_XYXY_FIELD_NUMBER: _ClassVar[int]
     DRIFT_FIELD_NUMBER: _ClassVar[int]
+    SCUFFLES_FIELD_NUMBER: _ClassVar[int]
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    PHONES_FIELD_NUMBER: _ClassVar[int]
+    LOADS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     aspect: float
@@ -205,4 +255,8 @@ class Observation(_message.Message):
     things: _containers.RepeatedCompositeFieldContainer[Thing]
     things_xyxy: _containers.RepeatedScalarFieldContainer[float]
     drift: Drift
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., spotted: _Optional[_Union[Detected, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ...) -> None: ...
+    scuffles: _containers.RepeatedCompositeFieldContainer[Scuffle]
+    faces: _containers.RepeatedCompositeFieldContainer[Face]
+    phones: _containers.RepeatedCompositeFieldContainer[Phone]
+    loads: _containers.RepeatedCompositeFieldContainer[Load]
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., spotted: _Optional[_Union[Detected, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ..., scuffles: _Optional[_Iterable[_Union[Scuffle, _Mapping]]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., phones: _Optional[_Iterable[_Union[Phone, _Mapping]]] = ..., loads: _Optional[_Iterable[_Union[Load, _Mapping]]] = ...) -> None: ...
