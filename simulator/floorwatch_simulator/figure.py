@@ -7,7 +7,8 @@ import numpy as np
 from floorwatch_common.errors import UserError
 from floorwatch_common.geometry import Floats
 from floorwatch_simulator.skeleton import PARENTS, POSE_SIZE, Bone, Skeleton, angles, skeleton
-from floorwatch_simulator.things import FREE, THINGS, quads_of
+from floorwatch_simulator.things import FREE, THINGS, Thing, quads_of
+from floorwatch_simulator.vehicles import Vehicle
 
 # Colours are BGR.
 SKINS = [(165, 190, 232), (140, 172, 220), (112, 150, 200), (84, 120, 170), (62, 88, 130)]
@@ -112,12 +113,17 @@ class Figure:
             front = _tube(Bone.HEAD, MASK, 18).reshape(-1, 18, 4, 5)[:, np.r_[:4, 14:18]]
             cloth = self._cloth(self._random.choice(MASKS), len(front), 8)
             self._add(front.reshape(-1, 4, 5), cloth, raised_m=0.05)
+            self._assemble()
         elif thing := THINGS.get(name):
-            quads = thing.quads()
-            self._add(quads, self._cloth(self._random.choice(thing.colours), len(quads), 1))
-            self._grip = angles(self._grip, **thing.grip)
+            self.hold(thing)
         else:
             raise UserError(f"Nobody has a {name!r}: choose from mask, {', '.join(THINGS)}")
+
+    def hold(self, thing: Thing | Vehicle) -> None:
+        """Carry, push or ride it, from start to end."""
+        quads = thing.quads()
+        self._add(quads, self._cloth(self._random.choice(thing.colours), len(quads), 1))
+        self._grip = angles(self._grip, **thing.grip)
         self._assemble()
 
     def skeleton(self, pose: Floats) -> Skeleton:
