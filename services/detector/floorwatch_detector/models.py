@@ -16,6 +16,7 @@ from floorwatch_detector.lookout import Finder
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
 from floorwatch_detector.runtime import Infer
+from floorwatch_detector.student import Student
 from floorwatch_detector.turns import Turns
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Models:
         self, folder: Path, own: site.OwnDetector | None = None, threads: int = 1, streams: int = 1
     ) -> None:
         self._folder, self._threads, self._streams = folder, threads, streams
+        self._students: dict[Path, Student] = {}
         self.turns = Turns(inference.at_once(streams))
         self.object_detectors: list[Finder] = []
         self.displacement: LearnedDisplacement | None = None
@@ -51,6 +53,11 @@ class Models:
     @cached_property
     def pose(self) -> Infer:
         return self._load(cache.POSE_FILE)
+
+    def student(self, folder: Path | None) -> Student | None:
+        if folder and folder not in self._students:
+            self._students[folder] = Student.load(folder)
+        return self._students[folder] if folder else None
 
     def _teacher(self, own: site.OwnDetector | None) -> Finder:
         if own:

@@ -12,7 +12,9 @@ from floorwatch_common.runner import Service
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
+from floorwatch_common.v1.teaching_pb2 import Sample, Standing, Tuition
 from floorwatch_detector.checkup import Checkup
+from floorwatch_detector.classroom import Classroom
 from floorwatch_detector.displacement import Flow, flow
 from floorwatch_detector.drift import Trails
 from floorwatch_detector.exposure import Exposure
@@ -20,6 +22,7 @@ from floorwatch_detector.lookout import Lookout
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
 from floorwatch_detector.step import QUARTER_TURNS, Step
+from floorwatch_detector.student import Student
 from floorwatch_detector.triage import Job, Triage
 from floorwatch_detector.unexplained import Unexplained
 
@@ -30,9 +33,9 @@ SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a momen
 
 
 class Detector(Service):
-    consumes = (Frame, Attention)
+    consumes = (Frame, Attention, Tuition)
 
-    def __init__(self, camera_id: str, models: Models) -> None:
+    def __init__(self, camera_id: str, models: Models, student: Student | None = None) -> None:
         self._camera_id, self._models = camera_id, models
         self._decoder, self._motion, self._unexplained = Decoder(), Motion(), Unexplained()
         self._attention, self._checkup = Attention(), Checkup()
@@ -42,6 +45,7 @@ class Detector(Service):
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
+        self._classroom = Classroom(camera_id, student)
         self._triage = Triage(camera_id, models.turns)
         self._lookout, self._trails = Lookout(models.teacher, models.object_detectors), Trails()
 
@@ -49,11 +53,16 @@ class Detector(Service):
         self._now_s = now_s
         return ()
 
-    def handle(self, message: Frame | Attention) -> Iterator[Observation]:
+    def handle(
+        self, message: Frame | Attention | Tuition
+    ) -> Iterator[Observation | Sample | Standing]:
         if message.camera_id != self._camera_id:
             return
         if isinstance(message, Attention):
             self._attention = message
+            return
+        if isinstance(message, Tuition):
+            yield self._classroom.answer(message)
             return
         if message.connection != self._connection:
             self._connection, self._sweep_s = message.connection, -np.inf
@@ -62,11 +71,12 @@ class Detector(Service):
             self._checkup.see(decoded)
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
-                yield self._observe(decoded)
+                yield (observation := self._observe(decoded))
+                yield from self._classroom.sampler.samples(decoded, observation)
 
     def _observe(self, decoded: Decoded) -> Observation:
         time_s, (width, height) = decoded.time_s, decoded.size_wh
-        picture = self._exposure.corrected(decoded.bgr(MAX_SIDE_PX))
+        picture = self._exposure.corrected(raw := decoded.bgr(MAX_SIDE_PX))
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         observation = Observation(camera_id=self._camera_id, time_s=time_s, aspect=width / height)
         if vitals := self._checkup.vitals(decoded):
@@ -77,13 +87,16 @@ class Detector(Service):
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
         self._displace(step, grey, change)
+        self._classroom.watch(step, raw, boxes(self._attention.xyxy), bool(change.mask.any()))
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
+        jobs += self._classroom.checks(step)
         jobs += self._lookout.jobs(self._attention, picture, observation)
         if self._attention.wants_drift:
             observation.drift.CopyFrom(self._trails.follow(grey, time_s, change))
         self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
         self._grey, self._last_s = grey, time_s
-        return step.finished()
+        self._classroom.mark(step.finished())
+        return observation
 
     def _displace(self, step: Step, grey: Picture, change: Change) -> None:
         xyxy, last = boxes(self._attention.xyxy), self._grey
@@ -138,7 +151,8 @@ class Detector(Service):
             for place in places:
                 self._unexplained.searched(time_s, place)
 
-        places = self._unexplained.places(time_s, mask, boxes(step.observation.displaced.xyxy))
+        known = np.vstack([boxes(step.observation.displaced.xyxy), step.walkers])
+        places = self._unexplained.places(time_s, mask, known)
         if len(places):
             yield seen.URGENCY_NEW_MOTION, explain
         if time_s >= self._sweep_s:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from floorwatch_common.geometry import Floats, Picture, grown, intersection, share_inside
+from floorwatch_common.geometry import Floats, Picture, grown, intersection, share_inside, size_wh
 from floorwatch_common.v1.observation_pb2 import Look, Observation
 from floorwatch_detector import pose
 from floorwatch_detector.appearance import appearance, outfit
@@ -20,6 +20,8 @@ OUTLINE_SCORE = 0.82  # For a body that only the outline head sees: enough to st
 MIN_FIGURE_SCORE = 0.5
 SURE_BODY = 0.97  # By the outline head alone, of something that has never moved.
 WORTH_A_POSE = 0.4
+WALKER_SCORE = 0.8
+OUTFITS_EVERY_S = 1  # For those whom the student sees.
 NO_BOXES = np.empty((0, 4))
 SHADOW_REACH = 0.6  # Of a body's length.
 
@@ -31,6 +33,7 @@ class Step:
         self.observation = observation
         self.scale = np.tile(picture.shape[1::-1], 2).astype(float)
         self.tracks: dict[int, Floats] = {}
+        self.walkers = NO_BOXES  # Fractions: those whom the student is sure of, and will track.
         self._models, self._picture = models, picture
         self._found: list[Detections] = []
         self._searched: list[tuple[int, Floats]] = []
@@ -106,6 +109,20 @@ class Step:
         found = self.search(motion_xyxy)
         if body is not None and not known and not _someone_at(body[None], found):
             self._add_person(body)
+
+    def spot(self, found: Detections) -> None:
+        """Report whom the student sees. Its boxes are fractions."""
+        spotted = self.observation.spotted
+        spotted.SetInParent()
+        spotted.xyxy.extend(found.xyxy.ravel())
+        spotted.scores.extend(found.scores)
+        width, height = size_wh(found.xyxy * self.scale).T
+        self.walkers = found.xyxy[(found.scores >= WALKER_SCORE) & (height > 1.5 * width)]
+        with_outfits = self.observation.time_s % OUTFITS_EVERY_S < 0.15
+        for xyxy in found.xyxy * self.scale:
+            spotted.appearance.extend(appearance(self._picture, xyxy))
+            if with_outfits:
+                spotted.outfits.append(outfit(self._picture, xyxy))
 
     def finished(self) -> Observation:
         if self._found:

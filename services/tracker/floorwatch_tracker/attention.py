@@ -6,6 +6,7 @@ from math import inf
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look, Urgency
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
+from floorwatch_tracker import carrying
 from floorwatch_tracker.track import LANDINGS, POSTURES, Reading, Track
 
 # Seconds between posture readings. Each takes effect a step later.
@@ -20,6 +21,10 @@ LOST_SEARCH_EVERY_S = 30
 
 
 def looks(track: Track) -> Iterator[Look]:
+    if track.carried and not track.holds:
+        if carrying.is_due_a_look(track):
+            yield _posture_look(track, seen.URGENCY_ROUTINE)
+        return
     dropping = _is_dropping(track)
     urgency: Urgency = seen.URGENCY_ROUTINE
     if dropping:
@@ -29,12 +34,7 @@ def looks(track: Track) -> Iterator[Look]:
     elif not track.readings:
         urgency = seen.URGENCY_NEW_MOTION
     if track.now_s - track.read_s >= _read_every_s(track, dropping):
-        yield Look(
-            track_id=track.id,
-            kind=seen.LOOK_KIND_POSTURE,
-            urgency=urgency,
-            length=0.8 * track.stature,
-        )
+        yield _posture_look(track, urgency)
     if _is_worth_drawing(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_POSE, urgency=seen.URGENCY_SWEEP)
     if _may_clutch(track):
@@ -43,6 +43,12 @@ def looks(track: Track) -> Iterator[Look]:
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_DETECT, urgency=urgency)
     if _lost_going_down(track):
         yield Look(track_id=track.id, kind=seen.LOOK_KIND_TURNED, urgency=urgency)
+
+
+def _posture_look(track: Track, urgency: Urgency) -> Look:
+    return Look(
+        track_id=track.id, kind=seen.LOOK_KIND_POSTURE, urgency=urgency, length=0.8 * track.stature
+    )
 
 
 def _is_dropping(track: Track) -> bool:
@@ -71,6 +77,8 @@ def _read_every_s(track: Track, dropping: bool) -> float:
     if dropping or not track.readings:
         return DROPPING_EVERY_S
     last = track.readings[-1]
+    if last is not track.checked:  # The student has just let go of them.
+        return DROPPING_EVERY_S
     if track.holds_any(POSTURES) and last.upright and track.moved_s > track.read_s:
         return ACTIVE_EVERY_S / 2
     if not last.seen and not track.holds_any(LANDINGS) and track.read_s - track.seen_s < 5:
@@ -110,6 +118,8 @@ def _may_be_upright(reading: Reading) -> bool:
 def _needs_search(track: Track) -> bool:
     """The teacher parts people who overlap, and finds those whom the outline head has lost."""
     unsearched_s = track.now_s - track.searched_s
+    if track.now_s - track.spotted_s < CROWD_SEARCH_EVERY_S and not track.holds:
+        return False
     if track.crowded and track.moved_s > track.searched_s:
         return unsearched_s >= CROWD_SEARCH_EVERY_S
     lost = track.read_s - track.seen_s > 1 and track.lost

@@ -10,6 +10,7 @@ from floorwatch_common.v1.observation_pb2 import Posture
 from floorwatch_tracker.track import Reading, Track
 
 TALL = 1.5  # Height over width. A long stride is about 1.7.
+NARROW = 0.36  # Width over height.
 SHRUNK = 0.87  # Of their usual height over the last second.
 SUNK = 0.2  # Of their length, in SUNK_OVER_S. Walking towards the camera is less.
 SUNK_OVER_S = 0.45
@@ -43,7 +44,7 @@ def _is_plain(track: Track) -> bool:
         return False
     if track.sunk_over(SUNK_OVER_S) > SUNK or not keeps_height(track, track.xyxy):
         return False
-    return _travels(track) or not track.checked or _stands(track.checked)
+    return travels(track) or not track.checked or _stands(track.checked)
 
 
 def keeps_height(track: Track, xyxy: Floats) -> bool:
@@ -66,20 +67,29 @@ def is_due_a_look(track: Track) -> bool:
     unchecked_s = track.now_s - (track.checked.time_s if track.checked else track.born_s)
     if unchecked_s < (STANDING_LOOK_EVERY_S if track.checked else 1):
         return False
-    return unchecked_s >= WALKING_LOOK_EVERY_S or not _travels(track)
+    return unchecked_s >= WALKING_LOOK_EVERY_S or not travels(track)
 
 
 def has_left(track: Track) -> bool:
-    """They were walking out at the side of the picture, or have stayed behind someone."""
+    """They have walked out at the side of the picture, or have stayed behind someone."""
     unseen_s = track.now_s - track.spotted_s
-    if not track.carried or not unseen_s or track.sunk_over(1) > SUNK:
+    if not track.carried or track.sunk_over(SUNK_OVER_S) > SUNK:
         return False
-    near = 0.15 * track.length
-    at_side = track.xyxy[0] < near or track.xyxy[2] > track.aspect - near
-    return (at_side and _travels(track)) or (track.crowded and unseen_s > HIDDEN_S)
+    near = 0.1 * track.length
+    if track.xyxy[0] < near or track.xyxy[2] > track.aspect - near:
+        before = track.moves_over(0.5)[0].xyxy if track.moves else track.xyxy
+        outwards = centre_xy(track.xyxy - before)[0] * (track.xyxy[0] - track.aspect / 2) > 0
+        return bool(outwards and (unseen_s or is_cut_off(track.xyxy, track.aspect)))
+    return track.crowded and unseen_s > HIDDEN_S
 
 
-def _travels(track: Track) -> bool:
+def is_cut_off(xyxy: Floats, aspect: float) -> bool:
+    """Much of them is beyond the side of the picture."""
+    width, height = size_wh(xyxy)
+    return bool(min(xyxy[0], aspect - xyxy[2]) < 0.03 * height and width < NARROW * height)
+
+
+def travels(track: Track) -> bool:
     moves = track.moves_over(1)
     gone = np.hypot(*centre_xy(track.xyxy - moves[0].xyxy)) if moves else 0
     return bool(gone > TRAVELLED * track.length)

@@ -27,6 +27,7 @@ def walkers(tracks: Collection[Track]) -> list[Track]:
 
 def searches(company: Collection[Track]) -> Iterator[Look]:
     """The first looks to be shed under overload."""
+    company = [each for each in company if each.now_s - each.spotted_s > TRUSTED_S]
     if company and max(each.now_s - each.searched_s for each in company) >= SEARCH_EVERY_S:
         for track in company:
             yield Look(track_id=track.id, kind=LOOK_KIND_DETECT, urgency=URGENCY_SWEEP)

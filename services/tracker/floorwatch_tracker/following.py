@@ -7,7 +7,9 @@ import numpy as np
 from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
+from floorwatch_tracker import carrying
 from floorwatch_tracker.identities import Identities, Mask, Settings
+from floorwatch_tracker.spotting import Spotting
 from floorwatch_tracker.track import POSTURES, Hands, Move, Reading, Track, since
 
 SETTINGS = Settings(confirm_at_once=True, start_score=0.8, min_overlap=0.1, duplicate_iou=0.3)
@@ -26,6 +28,7 @@ class Following:
     def __init__(self) -> None:
         self.tracks: dict[int, Track] = {}
         self.identities = Identities(SETTINGS)
+        self._spotting = Spotting(self.identities)
         self._now_s = 0.0
         self._scale = np.ones(4)  # From fractions of the picture to picture heights.
 
@@ -43,14 +46,22 @@ class Following:
             xyv = poses[hands.track_id] * (seen.aspect, 1, 1) if hands.track_id in poses else None
             if track := self.tracks.get(hands.track_id):
                 track.hands.append(Hands(seen.time_s, hands.clutching, xyv))
+        if seen.HasField("spotted"):
+            self._spot(seen.spotted)
         if seen.HasField("detected"):
             self._detect(seen.detected)
         self._rejoin()
         self._find_helpers()
         self.end([track for track in self.tracks.values() if self._has_ended(track)])
+        for track in self.tracks.values():
+            carrying.review(track)
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
+        expected = dict(zip(self.identities.ids.tolist(), self.identities.xyxy, strict=True))
+        carried = np.array([self._is_carried(key) for key in displaced.ids], bool)
+        for row in np.flatnonzero(carried):  # Their own pace is a better guide in a crowd.
+            xyxy[row] = expected[displaced.ids[row]].clip(0, 1) * self._scale
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
@@ -58,7 +69,22 @@ class Following:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
-        self.identities.displace(displaced.ids, xyxy / self._scale)
+        self.identities.displace(np.array(displaced.ids)[~carried], xyxy[~carried] / self._scale)
+
+    def _is_carried(self, track_id: int) -> bool:
+        return track_id in self.tracks and self.tracks[track_id].carried
+
+    def _spot(self, spotted: Detected) -> None:
+        spare = self._spotting.follow(spotted, self.tracks, self._scale)
+        self.end([track for track in self.tracks.values() if self._spotting.refute(track)])
+        newcomers = self._spotting.newcomers(spare, self.tracks, self._now_s, self._scale[0])
+        for xyxy, score, clothes in newcomers:
+            lying = (other for other in self.tracks.values() if other.holds_any(POSTURES))
+            if not any(_is_part_of(other, xyxy, 0) for other in lying):
+                key = self.identities.start(xyxy / self._scale, score, clothes)
+                self.tracks[key] = Track(
+                    key, self._now_s, xyxy, self._scale[0], clothes, spotted_s=self._now_s
+                )
 
     def _read(self, track: Track, posture: Posture) -> None:
         xyxy = np.array(posture.xyxy) * self._scale if posture.xyxy else track.xyxy
@@ -66,11 +92,13 @@ class Following:
             posture = Posture(track_id=track.id)
         reading = Reading(self._now_s, xyxy, posture, track.crowded)
         track.readings.append(reading)
+        track.checked = reading
         if not reading.seen or (track.crowded and BEHAVIOUR_DOWN in track.holds):
             return
         track.seen_s = self._now_s
         track.apart |= not track.crowded
-        self._place(track, xyxy)
+        if not carrying.is_spotted(track) or posture.standing < 0.5:
+            self._place(track, xyxy)
         if posture.standing > 0.8:
             track.stature += 0.3 * (track.length - track.stature)
         if posture.standing > 0.5 and not track.crowded and BEHAVIOUR_DOWN not in track.holds:
@@ -89,11 +117,14 @@ class Following:
         free = np.ones(len(scores), bool)
         for track in down:
             free &= ~self._claims(track, xyxy, scores)
+        spotted = [track for track in self.tracks.values() if track.spotted_s == self._now_s]
+        for track in spotted:
+            free &= ~self._claims(track, xyxy, scores)
         if detected.turned_xyxy:  # A turned picture shows parts of people who are plain to see.
             plain = [track.xyxy for track in self.tracks.values() if not track.lost]
             free &= ~intersection(xyxy, np.reshape(plain, (-1, 4))).any(axis=1)
         clothes = np.reshape(detected.appearance, (len(scores), -1))
-        self._match(xyxy[free], scores[free], clothes[free], held=[track.id for track in down])
+        self._match(xyxy[free], scores[free], clothes[free], held=[t.id for t in down + spotted])
 
     def _claims(self, track: Track, xyxy: Floats, scores: Floats) -> Mask:
         """Which detections are someone who is down, or a part of them, and not a helper."""
@@ -160,7 +191,7 @@ class Following:
             track.attending = bool(came) and not lies_too and BEHAVIOUR_DOWN not in track.holds
 
     def _has_ended(self, track: Track) -> bool:
-        if self._is_double(track):
+        if self._is_double(track) or carrying.has_left(track):
             return True
         if track.holds_any(POSTURES):
             return self._now_s - track.seen_s > HIDDEN_S

@@ -129,6 +129,19 @@ class Identities:
         held: Sequence[int] = (),
     ) -> Ids:
         """The id of each detection's track, new or old, or 0. Tracks in `held` take none."""
+        ids = self.follow(xyxy, scores, appearance, held)
+        self._keep(self._tracks["confirmed"])
+        for new in self._newcomers(xyxy, scores, np.flatnonzero(ids)):
+            look = None if appearance is None else appearance[new]
+            ids[new] = self.start(xyxy[new], scores[new], look)
+            self._tracks["confirmed"][-1] = self._settings.confirm_at_once or not self._searched
+        self._searched = True
+        return ids
+
+    def follow(
+        self, xyxy: Floats, scores: Floats, appearance: Floats | None, held: Sequence[int]
+    ) -> Ids:
+        """As `associate`, but no track starts."""
         usable = np.flatnonzero((scores >= self._settings.low_score) & (area(xyxy) > 0))
         ids = np.zeros(len(xyxy), np.int64)
         xyxy, scores = xyxy[usable], scores[usable]
@@ -142,12 +155,6 @@ class Identities:
         self._tracks["score"][rows] = scores[found]
         self._mark_detected(rows)
         ids[usable[found]] = self._tracks["id"][rows]
-        self._keep(self._tracks["confirmed"])
-        for new in self._newcomers(xyxy, scores, found):
-            look = None if appearance is None else appearance[new]
-            ids[usable[new]] = self.start(xyxy[new], scores[new], look)
-            self._tracks["confirmed"][-1] = self._settings.confirm_at_once or not self._searched
-        self._searched = True
         return ids
 
     def place(self, track_id: int, xyxy: Floats) -> None:
@@ -190,7 +197,7 @@ class Identities:
 
     def _newcomers(self, xyxy: Floats, scores: Floats, found: Rows) -> list[int]:
         """Confident detections that are neither matched nor a second box on one person."""
-        spare = scores >= self._settings.start_score
+        spare = (scores >= self._settings.start_score) & (area(xyxy) > 0)
         spare[found] = False
         taken = found.tolist()
         for candidate in sorted(np.flatnonzero(spare), key=lambda index: -scores[index]):

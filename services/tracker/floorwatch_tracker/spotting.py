@@ -10,48 +10,81 @@ from floorwatch_tracker import carrying
 from floorwatch_tracker.identities import Identities
 from floorwatch_tracker.track import POSTURES, Track
 
-START_SCORE = 0.8
+START_SCORE, FIRM_SCORE = 0.8, 0.6
 SAME_NEWCOMER = 0.1  # IoU, from one step to the next.
-MAX_SHARED = 0.5  # Of a newcomer's box, with a track's.
+MAX_SHARED = 0.7  # Of a newcomer's box, with those of tracks.
+REFUTED_S, SAME_MISTAKE = 30, 0.6  # A box that was nobody starts no track again for this long.
 
 Newcomer = tuple[Floats, float, Floats]  # Box, score and clothes.
 
 
 class Spotting:
+    """`scale` turns fractions of the picture into picture heights."""
+
     def __init__(self, identities: Identities) -> None:
         self._identities = identities
         self._spare: Floats = np.empty((0, 4))
+        self._refuted: list[tuple[float, Floats]] = []
 
-    def update(
-        self, spotted: Detected, tracks: dict[int, Track], scale: Floats
-    ) -> Iterator[Newcomer]:
-        """Gives those who have no track, once they have been seen at two steps in a row."""
+    def follow(self, spotted: Detected, tracks: dict[int, Track], scale: Floats) -> list[Newcomer]:
+        """Gives the confident boxes that are left over."""
         xyxy, scores = boxes(spotted.xyxy), np.array(spotted.scores)
-        clothes = np.reshape(spotted.appearance, (len(scores), -1 if len(scores) else 0))
+        if not len(scores):
+            return []
+        clothes = np.reshape(spotted.appearance, (len(scores), -1))
         held = [track.id for track in tracks.values() if track.holds_any(POSTURES)]
-        ids = self._identities.follow(xyxy, scores, clothes if len(scores) else None, held)
+        ids = self._identities.follow(xyxy, scores, clothes, held)
         smoothed = dict(zip(self._identities.ids.tolist(), self._identities.xyxy, strict=True))
         for row in np.flatnonzero(ids):
             track = tracks[ids[row]]
-            if self._continue(track, xyxy[row] * scale, smoothed[track.id].clip(0, 1) * scale):
-                track.clothes = track.clothes if track.crowded else clothes[row]
+            if _is_for_the_student(track, xyxy[row] * scale, scores[row]):
+                _continue(track, smoothed[track.id].clip(0, 1) * scale, clothes[row])
             else:
+                track.carried = False
                 self._identities.displace([track.id], track.xyxy[None] / scale)
         spare = np.flatnonzero((ids == 0) & (scores >= START_SCORE))
-        before, self._spare = self._spare, xyxy[spare]
-        for row in spare[(iou(self._spare, before) > SAME_NEWCOMER).any(axis=1)]:
-            known = np.reshape([track.xyxy for track in tracks.values()], (-1, 4))
-            box = xyxy[row] * scale
-            if carrying.is_tall(box) and share_inside(box[None], known).sum() < MAX_SHARED:
-                yield box, scores[row], clothes[row]
+        return [(xyxy[row] * scale, scores[row], clothes[row]) for row in spare]
 
-    def _continue(self, track: Track, xyxy: Floats, smoothed: Floats) -> bool:
-        """Its box counts for the upright alone. For the rest, outlines are finer."""
-        if not carrying.keeps_height(track, xyxy):
-            track.carried = False
+    def newcomers(
+        self, spare: list[Newcomer], tracks: dict[int, Track], now_s: float, aspect: float
+    ) -> Iterator[Newcomer]:
+        """Those who are upright, and have been left over at two steps in a row."""
+        before, self._spare = self._spare, np.reshape([each[0] for each in spare], (-1, 4))
+        self._refuted = [each for each in self._refuted if now_s - each[0] < REFUTED_S]
+        for xyxy, score, clothes in spare:
+            known = np.reshape([track.xyxy for track in tracks.values()], (-1, 4))
+            refuted = np.reshape([box for _, box in self._refuted], (-1, 4))
+            if (
+                carrying.is_tall(xyxy)
+                and not carrying.is_cut_off(xyxy, aspect)
+                and (iou(xyxy[None], before) > SAME_NEWCOMER).any()
+                and (iou(xyxy[None], refuted) < SAME_MISTAKE).all()
+                and share_inside(xyxy[None], known).sum() < MAX_SHARED
+            ):
+                yield xyxy, score, clothes
+
+    def refute(self, track: Track) -> bool:
+        """Whether only the student sees anybody there, who has never gone anywhere."""
+        looked = (
+            track.checked is not None and track.checked.time_s == track.spotted_s == track.now_s
+        )
+        if not looked or track.vouched or any(each.seen for each in track.readings_over(0)):
             return False
-        track.spotted_s = track.seen_s = track.detected_s = track.now_s
-        track.apart |= not track.crowded
-        track.vouched |= track.now_s > track.born_s + 1
-        track.place(smoothed)
+        self._refuted.append((track.now_s, track.xyxy))
         return True
+
+
+def _is_for_the_student(track: Track, xyxy: Floats, score: float) -> bool:
+    """Its box counts for the upright alone. For the rest, outlines are finer."""
+    if score < FIRM_SCORE:
+        return track.carried and carrying.keeps_height(track, xyxy)
+    off_feet = any(each.clear and each.posture.standing < 0.5 for each in track.readings_over(0.3))
+    return carrying.is_tall(xyxy) and not (off_feet and not track.carried)
+
+
+def _continue(track: Track, xyxy: Floats, clothes: Floats) -> None:
+    track.spotted_s = track.seen_s = track.detected_s = track.now_s
+    track.place(xyxy)
+    track.vouched = track.vouched or carrying.travels(track)
+    if not track.crowded:
+        track.apart, track.clothes = True, clothes
