@@ -1,5 +1,6 @@
 """An alerts replica's share of the areas: their people in, their incidents to the desk."""
 
+import time
 from collections.abc import Sequence
 
 from google.protobuf.message import Message
@@ -13,10 +14,12 @@ from floorwatch.cluster.replica import Replica
 from floorwatch_alerts.audit import SYSTEM, Entry
 from floorwatch_alerts.desk import Desk
 from floorwatch_common.runner import Service
+from floorwatch_common.v1.cluster_pb2 import Pulses
 from floorwatch_common.v1.incident_pb2 import Resolution
 from floorwatch_common.v1.track_pb2 import People
 from floorwatch_media.sieve import Objects, Sieve
 
+PULSE_S = 0.5
 GAP_S = 3.0  # An empty camera has a step every 2 s.
 
 GAPS = Counter("floorwatch_gap_seconds", "Time in which a camera was not analysed.", ["camera"])
@@ -30,6 +33,8 @@ class Grading:
         self._benches = Benches(replica, self._services, desk.publish)
         self._partitions: dict[str, int] = {}  # By camera.
         self._stepped_s: dict[str, float] = {}
+        self._pulses: dict[str, People] = {}
+        self._pulsed_s = 0.0
         self.share = Share(replica.kafka, "alerts", topics.PEOPLE, self._step, self._move)
         self.share.tick = self._tick
         desk.subscribe(self._hear_desk)
@@ -48,12 +53,19 @@ class Grading:
             self._benches.deliver(partition, people)
         self._desk.publish(people)
         self._record_gap(people.camera_id, people.time_s)
+        pulse = self._pulses.setdefault(people.camera_id, People(camera_id=people.camera_id))
+        pulse.time_s = people.time_s
+        if people.HasField("vitals"):
+            pulse.vitals.CopyFrom(people.vitals)
 
     def _tick(self) -> None:
         """An incident's clock runs whether or not its camera sends anything."""
         for partition in self.share.partitions:
             self._benches.open(partition)
         self._benches.tick()
+        if self._pulses and time.monotonic() - self._pulsed_s >= PULSE_S:
+            self._replica.kafka.publish(Pulses(steps=self._pulses.values()))
+            self._pulses, self._pulsed_s = {}, time.monotonic()
 
     def _move(self, gained: set[int], lost: set[int]) -> None:
         """With Kafka away nobody can take an area over, so its incidents are still graded here."""

@@ -21,7 +21,7 @@ from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.errors import UserError
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Camera
-from floorwatch_common.v1.cluster_pb2 import Answer, Question, SealedCameras, Status
+from floorwatch_common.v1.cluster_pb2 import Answer, Question, SealedCameras
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_ingest.clock import now_s
@@ -41,18 +41,16 @@ class Ingest:
         self._sealed = SealedCameras()
         self._listed: list[Camera] = []  # With their passwords.
         self._faults: list[Fault] = []
-        self._held: list[Camera] = []
 
     def run(self) -> None:
         replica = self._replica
-        replica.describe = self._describe
         replica.report_faults(lambda: self._faults)
         answer_questions(replica, "trial", self._try)
         replica.listen(self._hear)
         replica.take(Share(replica.kafka, "ingest", topics.CAMERAS, lambda message: None))
         while not replica.stop.wait(FOLLOW_S):
-            self._held = [camera for camera in self._listed if replica.holds(camera.id)]
-            site = replica.site.model_copy(update={"cameras": self._held})
+            held = [camera for camera in self._listed if replica.holds(camera.id)]
+            site = replica.site.model_copy(update={"cameras": held})
             busy = {key for each in self._roster.present("alerts") for key in each.busy_camera_ids}
             self._cameras.follow(site, self._relay, busy)
 
@@ -68,10 +66,6 @@ class Ingest:
 
     def _relay(self, camera_id: str, frames: Inbox) -> Stage:
         return Stage(frames, lambda: [Relay(self._replica.kafka)], lambda message: None)
-
-    def _describe(self, status: Status) -> None:
-        causes = {camera.id: self._cameras.trouble_of(camera.id) for camera in self._held}
-        status.causes.update({camera_id: cause for camera_id, cause in causes.items() if cause})
 
     def _try(self, question: Question) -> Answer:
         camera = Camera.model_validate_json(question.trial.camera_json)

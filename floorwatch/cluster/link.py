@@ -1,6 +1,7 @@
 """Joins an alerts replica's desk to the other services."""
 
 import json
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,7 @@ from google.protobuf.message import Message
 
 from floorwatch.cluster import topics
 from floorwatch.cluster.grading import Grading
+from floorwatch.cluster.oversight import Oversight
 from floorwatch.cluster.questions import Asker
 from floorwatch.cluster.replica import Replica
 from floorwatch.cluster.roster import Roster
@@ -16,17 +18,21 @@ from floorwatch.cluster.sealing import sealed
 from floorwatch_alerts.desk import Desk
 from floorwatch_common.site import Camera
 from floorwatch_common.v1.cluster_pb2 import Question, Status, Trial
+from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silences, Snapshot
 from floorwatch_common.v1.media_pb2 import Recognised
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_media.masks import Privacy
 from floorwatch_media.sieve import Objects
 
+CAUSE_HOLDS_S = 15.0  # Ingest repeats it every 5 s for as long as it has the camera.
+
 
 class Link:
     def __init__(self, replica: Replica) -> None:
         self._replica, self._objects = replica, Objects()
         self._roster, self._asker = Roster(replica), Asker(replica)
+        self._causes: dict[str, tuple[float, str]] = {}  # Why a camera is down, and when heard.
 
     @contextmanager
     def attach(self, desk: Desk) -> Iterator[None]:
@@ -41,12 +47,14 @@ class Link:
         replica.listen(self._hear)
         self._tell(desk.site_document)
         self._tell(Silences(items=desk.silences()))
-        share = Grading(replica, desk, self._objects).share
+        share, oversight = Grading(replica, desk, self._objects).share, Oversight(replica, desk)
         if replica.await_site():  # It says which partition each camera's people are in.
             replica.take(share)
+            replica.start(oversight)
         try:
             yield
         finally:
+            oversight.finish()
             share.finish()
 
     def _tell(self, message: Message) -> None:
@@ -61,13 +69,16 @@ class Link:
             self._objects.add(message)
         elif isinstance(message, Snapshot):
             self._desk.publish(message)
+        elif isinstance(message, Signal):
+            self._causes[message.camera_id] = time.monotonic(), message.cause
 
     def _describe(self, status: Status) -> None:
-        status.busy_camera_ids.extend({each.camera_id for each in self._desk.open_incidents()})
+        still_open = self._desk.open_incidents()
+        status.busy_camera_ids.extend({each.camera_id for each in still_open if not each.fault})
 
     def _trouble_of(self, camera_id: str) -> str:
-        causes = (each.causes.get(camera_id, "") for each in self._roster.present("ingest"))
-        return next(filter(None, causes), "")
+        heard_s, cause = self._causes.get(camera_id, (0, ""))
+        return cause if time.monotonic() - heard_s < CAUSE_HOLDS_S else ""
 
     def _probe(self, camera: Camera) -> dict[str, Any]:
         address = sealed([camera], self._replica.settings.key)

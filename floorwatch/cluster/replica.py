@@ -31,6 +31,7 @@ RETRY_S = 1.0
 
 LINK_UP = Gauge("floorwatch_link_up", "Whether a server answers this replica.", ["link"])
 HELD = Gauge("floorwatch_cameras_held", "Cameras of the site that are this replica's.")
+PARTITIONS = Gauge("floorwatch_partitions_held", "Of the topic that its service shares out.")
 
 
 class Replica:
@@ -62,6 +63,7 @@ class Replica:
             opened.enter_context(self.kafka)
             LINK_UP.labels("kafka").set_function(lambda: not self.kafka.trouble)
             HELD.set_function(lambda: sum(self.holds(each.id) for each in self.site.cameras))
+            PARTITIONS.set_function(lambda: len(self.share.partitions) if self.share else 0)
             self.opened = opened.pop_all()
         return self
 
@@ -123,9 +125,6 @@ class Replica:
             self._listeners = [*self._listeners, hear]
             for message in self.latest():
                 hear(message)
-
-    def stop_listening(self, hear: Hear) -> None:
-        self._listeners = [each for each in self._listeners if each != hear]
 
     def latest(self) -> list[Message]:
         return list(self._latest.values())

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from google.protobuf.message import Message
 
 from floorwatch_common.site import Camera
-from floorwatch_common.v1.cluster_pb2 import SealedCameras, Status
+from floorwatch_common.v1.cluster_pb2 import Pulses, SealedCameras, Status
 from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.incident_pb2 import Silences, Snapshot
 from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_common.v1.site_pb2 import SiteDocument
@@ -40,6 +41,7 @@ ATTENTION = Topic("floorwatch.attention", 5 * MINUTE_S, (Attention,))
 TRACKS = Topic("floorwatch.tracks", HOUR_S, (Tracks,))
 PEOPLE = Topic("floorwatch.people", HOUR_S, (People,))
 SNAPSHOTS = Topic("floorwatch.snapshots", 5 * MINUTE_S, (Snapshot,), is_split=False)
+HEALTH = Topic("floorwatch.health", 5 * MINUTE_S, (Signal, Pulses), is_split=False)
 STATUS = Topic("floorwatch.status", 5 * MINUTE_S, (Status,), is_split=False)
 LATEST = Topic("floorwatch.latest", None, (SiteDocument, SealedCameras, Silences), is_split=False)
 EVENTS = Topic("floorwatch.events", HOUR_S, is_split=False)  # Every kind that no other topic takes.
@@ -49,7 +51,7 @@ INCIDENTS = Topic("floorwatch.incidents.v1", 7 * DAY_S)
 
 BY_CAMERA = CAMERAS, FRAMES, OBSERVATIONS, ATTENTION
 BY_AREA = TRACKS, PEOPLE
-ALL = *BY_CAMERA, *BY_AREA, SNAPSHOTS, STATUS, LATEST, EVENTS, DESK, PRESENCE, INCIDENTS
+ALL = *BY_CAMERA, *BY_AREA, SNAPSHOTS, HEALTH, STATUS, LATEST, EVENTS, DESK, PRESENCE, INCIDENTS
 
 _BY_KIND = {kind: topic for topic in ALL for kind in topic.kinds}
 

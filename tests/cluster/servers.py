@@ -19,11 +19,11 @@ from tests.rtsp import HOST, free_port
 PATIENCE_S = 240
 
 
-def until(happened, what="it", patience_s=PATIENCE_S):
-    deadline_s = time.monotonic() + patience_s
+def until(happened, what="it", poll_s=0.05):
+    deadline_s = time.monotonic() + PATIENCE_S
     while not (result := happened()):
         assert time.monotonic() < deadline_s, f"{what} never happened"
-        time.sleep(0.05)
+        time.sleep(poll_s)
     return result
 
 

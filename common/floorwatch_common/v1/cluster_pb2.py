@@ -23,31 +23,30 @@ _sym_db = _symbol_database.Default()
 
 
 from floorwatch_common.v1 import incident_pb2 as floorwatch__common_dot_v1_dot_incident__pb2
+from floorwatch_common.v1 import track_pb2 as floorwatch__common_dot_v1_dot_track__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"floorwatch_common/v1/cluster.proto\x12\x14\x66loorwatch_common.v1\x1a#floorwatch_common/v1/incident.proto\"\x92\x02\n\x06Status\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07replica\x18\x02 \x01(\t\x12\x12\n\npartitions\x18\x03 \x03(\r\x12\x32\n\x06\x66\x61ults\x18\x04 \x03(\x0b\x32\".floorwatch_common.v1.ReplicaFault\x12\x38\n\x06\x63\x61uses\x18\x05 \x03(\x0b\x32(.floorwatch_common.v1.Status.CausesEntry\x12\x0b\n\x03url\x18\x06 \x01(\t\x12\x17\n\x0f\x62usy_camera_ids\x18\x07 \x03(\t\x12\x0f\n\x07leaving\x18\x08 \x01(\x08\x1a-\n\x0b\x43\x61usesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"-\n\x0cReplicaFault\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x1f\n\rSealedCameras\x12\x0e\n\x06sealed\x18\x01 \x01(\x0c\".\n\tForgotten\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\"\xa4\x01\n\x08Question\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tcamera_id\x18\x02 \x01(\t\x12\x0e\n\x06time_s\x18\x03 \x01(\x01\x12,\n\x05trial\x18\x04 \x01(\x0b\x32\x1b.floorwatch_common.v1.TrialH\x00\x12\x32\n\x08incident\x18\x05 \x01(\x0b\x32\x1e.floorwatch_common.v1.IncidentH\x00\x42\x07\n\x05\x61\x62out\"R\n\x05Trial\x12\x13\n\x0b\x63\x61mera_json\x18\x01 \x01(\t\x12\x34\n\x07\x61\x64\x64ress\x18\x02 \x01(\x0b\x32#.floorwatch_common.v1.SealedCameras\"U\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07refusal\x18\x02 \x01(\t\x12\x12\n\nprobe_json\x18\x03 \x01(\t\x12\x0c\n\x04xyxy\x18\x04 \x03(\x02\x12\x0c\n\x04look\x18\x05 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"floorwatch_common/v1/cluster.proto\x12\x14\x66loorwatch_common.v1\x1a#floorwatch_common/v1/incident.proto\x1a floorwatch_common/v1/track.proto\"\xa9\x01\n\x06Status\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07replica\x18\x02 \x01(\t\x12\x12\n\npartitions\x18\x03 \x03(\r\x12\x32\n\x06\x66\x61ults\x18\x04 \x03(\x0b\x32\".floorwatch_common.v1.ReplicaFault\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x17\n\x0f\x62usy_camera_ids\x18\x06 \x03(\t\x12\x0f\n\x07leaving\x18\x07 \x01(\x08\"-\n\x0cReplicaFault\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x1f\n\rSealedCameras\x12\x0e\n\x06sealed\x18\x01 \x01(\x0c\"5\n\x06Pulses\x12+\n\x05steps\x18\x01 \x03(\x0b\x32\x1c.floorwatch_common.v1.People\".\n\tForgotten\x12\x11\n\tcamera_id\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\"\xa4\x01\n\x08Question\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tcamera_id\x18\x02 \x01(\t\x12\x0e\n\x06time_s\x18\x03 \x01(\x01\x12,\n\x05trial\x18\x04 \x01(\x0b\x32\x1b.floorwatch_common.v1.TrialH\x00\x12\x32\n\x08incident\x18\x05 \x01(\x0b\x32\x1e.floorwatch_common.v1.IncidentH\x00\x42\x07\n\x05\x61\x62out\"R\n\x05Trial\x12\x13\n\x0b\x63\x61mera_json\x18\x01 \x01(\t\x12\x34\n\x07\x61\x64\x64ress\x18\x02 \x01(\x0b\x32#.floorwatch_common.v1.SealedCameras\"U\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07refusal\x18\x02 \x01(\t\x12\x12\n\nprobe_json\x18\x03 \x01(\t\x12\x0c\n\x04xyxy\x18\x04 \x03(\x02\x12\x0c\n\x04look\x18\x05 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'floorwatch_common.v1.cluster_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATUS_CAUSESENTRY']._loaded_options = None
-  _globals['_STATUS_CAUSESENTRY']._serialized_options = b'8\001'
-  _globals['_STATUS']._serialized_start=98
-  _globals['_STATUS']._serialized_end=372
-  _globals['_STATUS_CAUSESENTRY']._serialized_start=327
-  _globals['_STATUS_CAUSESENTRY']._serialized_end=372
-  _globals['_REPLICAFAULT']._serialized_start=374
-  _globals['_REPLICAFAULT']._serialized_end=419
-  _globals['_SEALEDCAMERAS']._serialized_start=421
-  _globals['_SEALEDCAMERAS']._serialized_end=452
-  _globals['_FORGOTTEN']._serialized_start=454
-  _globals['_FORGOTTEN']._serialized_end=500
-  _globals['_QUESTION']._serialized_start=503
-  _globals['_QUESTION']._serialized_end=667
-  _globals['_TRIAL']._serialized_start=669
-  _globals['_TRIAL']._serialized_end=751
-  _globals['_ANSWER']._serialized_start=753
-  _globals['_ANSWER']._serialized_end=838
+  _globals['_STATUS']._serialized_start=132
+  _globals['_STATUS']._serialized_end=301
+  _globals['_REPLICAFAULT']._serialized_start=303
+  _globals['_REPLICAFAULT']._serialized_end=348
+  _globals['_SEALEDCAMERAS']._serialized_start=350
+  _globals['_SEALEDCAMERAS']._serialized_end=381
+  _globals['_PULSES']._serialized_start=383
+  _globals['_PULSES']._serialized_end=436
+  _globals['_FORGOTTEN']._serialized_start=438
+  _globals['_FORGOTTEN']._serialized_end=484
+  _globals['_QUESTION']._serialized_start=487
+  _globals['_QUESTION']._serialized_end=651
+  _globals['_TRIAL']._serialized_start=653
+  _globals['_TRIAL']._serialized_end=735
+  _globals['_ANSWER']._serialized_start=737
+  _globals['_ANSWER']._serialized_end=822
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,5 @@
 from floorwatch_common.v1 import incident_pb2 as _incident_pb2
+from floorwatch_common.v1 import track_pb2 as _track_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -8,19 +9,11 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Status(_message.Message):
-    __slots__ = ("service", "replica", "partitions", "faults", "causes", "url", "busy_camera_ids", "leaving")
-    class CausesEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: str
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    __slots__ = ("service", "replica", "partitions", "faults", "url", "busy_camera_ids", "leaving")
     SERVICE_FIELD_NUMBER: _ClassVar[int]
     REPLICA_FIELD_NUMBER: _ClassVar[int]
     PARTITIONS_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
-    CAUSES_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     BUSY_CAMERA_IDS_FIELD_NUMBER: _ClassVar[int]
     LEAVING_FIELD_NUMBER: _ClassVar[int]
@@ -28,11 +21,10 @@ class Status(_message.Message):
     replica: str
     partitions: _containers.RepeatedScalarFieldContainer[int]
     faults: _containers.RepeatedCompositeFieldContainer[ReplicaFault]
-    causes: _containers.ScalarMap[str, str]
     url: str
     busy_camera_ids: _containers.RepeatedScalarFieldContainer[str]
     leaving: bool
-    def __init__(self, service: _Optional[str] = ..., replica: _Optional[str] = ..., partitions: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[ReplicaFault, _Mapping]]] = ..., causes: _Optional[_Mapping[str, str]] = ..., url: _Optional[str] = ..., busy_camera_ids: _Optional[_Iterable[str]] = ..., leaving: _Optional[bool] = ...) -> None: ...
+    def __init__(self, service: _Optional[str] = ..., replica: _Optional[str] = ..., partitions: _Optional[_Iterable[int]] = ..., faults: _Optional[_Iterable[_Union[ReplicaFault, _Mapping]]] = ..., url: _Optional[str] = ..., busy_camera_ids: _Optional[_Iterable[str]] = ..., leaving: _Optional[bool] = ...) -> None: ...
 
 class ReplicaFault(_message.Message):
     __slots__ = ("kind", "message")
@@ -47,6 +39,12 @@ class SealedCameras(_message.Message):
     SEALED_FIELD_NUMBER: _ClassVar[int]
     sealed: bytes
     def __init__(self, sealed: _Optional[bytes] = ...) -> None: ...
+
+class Pulses(_message.Message):
+    __slots__ = ("steps",)
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    steps: _containers.RepeatedCompositeFieldContainer[_track_pb2.People]
+    def __init__(self, steps: _Optional[_Iterable[_Union[_track_pb2.People, _Mapping]]] = ...) -> None: ...
 
 class Forgotten(_message.Message):
     __slots__ = ("camera_id", "time_s")
