@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -328,9 +329,15 @@ class Site(Settings):
         """The form that is stored and shared. It holds no literal password."""
         return SiteDocument(version=version, json=self.model_dump_json())
 
-    @classmethod
-    def from_document(cls, document: SiteDocument) -> Self:
-        return cls.model_validate_json(document.json)
+    @staticmethod
+    def from_document(document: SiteDocument) -> "Site":
+        return _parsed(document.json)
+
+
+@lru_cache(maxsize=2)
+def _parsed(json: str) -> Site:
+    """Every camera's services read each new document, so a large site is parsed only once."""
+    return Site.model_validate_json(json)
 
 
 class RepeatedId(ValueError):
