@@ -42,7 +42,8 @@ def analyze(
     camera_id = camera_id_of(os.fspath(path))
     tracker = Tracker(camera_id, site, poses)
     judges = Fusion(), Alerts(site), Health(site, live=False)
-    runner = Runner([Detector(camera_id, models), tracker, *judges], publish)
+    detector = Detector(camera_id, models, models.student(site.teaching.student))
+    runner = Runner([detector, tracker, *judges], publish)
     with Recording(path, camera_id, site.camera(camera_id).turn_deg) as recording:
         for frame in recording.frames():
             publish(frame)

@@ -15,6 +15,7 @@ from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.teaching_pb2 import Tuition
 from floorwatch_ingest.clock import now_s
 
 HANG_UP_S = 1.0  # A camera that is still not answering by then is left to the system.
@@ -45,7 +46,7 @@ class Line:
         except UserError as error:
             self.cause = str(error)
             return
-        bus.subscribe(self.inbox, [Frame, SiteDocument], camera.id)
+        bus.subscribe(self.inbox, [Frame, SiteDocument, Tuition], camera.id)
         work = partial(feed.send, self._publish, self._hang_up)
         self.task, self._plays = Task(f"camera {camera.id}", work, self._hang_up), feed.plays
         if not feed.plays:

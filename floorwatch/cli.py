@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
-from floorwatch.commands import export_triton, serve
+from floorwatch.commands import export_triton, serve, teach
 from floorwatch.commands.options import (
     DEFAULT_PORT,
     DetectorFile,
@@ -23,7 +23,9 @@ from floorwatch.commands.options import (
     Port,
     ProfileName,
     SiteFile,
+    StudentFolder,
     site_of,
+    with_student,
 )
 from floorwatch.cores import keep_libraries_to_one_thread
 from floorwatch.folders import data_dir
@@ -37,6 +39,7 @@ models.add_typer(export_triton.app)
 app.add_typer(serve.app)
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
+app.add_typer(teach.app)
 
 
 def main() -> None:
@@ -93,6 +96,7 @@ def run(
     json: JsonChanges = False,
     detector: DetectorFile = None,
     layout: Layout = None,
+    student: StudentFolder = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. Other machines need HTTPS.")
     ] = "127.0.0.1",
@@ -110,9 +114,11 @@ def run(
     from floorwatch.live import Watch, report
     from floorwatch_alerts.exposure import Exposure
 
+    if student and not (sources or site):
+        raise UserError("--student needs the camera that it was taught on: give a SOURCE or --site")
     exposure = Exposure(host, tls_cert, tls_key, proxy or (), url)
     exposure.check()
-    settings = site_of(site, detector, layout, profile)
+    settings = with_student(site_of(site, detector, layout, profile), student)
     cameras = [*settings.cameras, *cameras_of(sources or [], settings.cameras)]
     if is_hopeless(cameras):
         raise typer.Exit(1)
@@ -142,12 +148,13 @@ def analyze(
     profile: ProfileName = None,
     detector: DetectorFile = None,
     layout: Layout = None,
+    student: StudentFolder = None,
 ) -> None:
     """Find the incidents in recordings: each FILE alone, or a site's together."""
     from floorwatch.batch import analyze_all
     from floorwatch.jobs import plan
 
-    settings = site_of(site, detector, layout, profile)
+    settings = with_student(site_of(site, detector, layout, profile), student)
     if files:
         outcomes = analyze_all(plan(files, mot, render), settings, jobs)
     else:
@@ -182,11 +189,13 @@ def evaluate(
     profile: ProfileName = None,
     detector: DetectorFile = None,
     layout: Layout = None,
+    student: StudentFolder = None,
 ) -> None:
     """Score floorwatch on labelled footage, and show each miss and false alarm."""
     from floorwatch import evaluation
 
-    summary = evaluation.evaluate(folder, out, site_of(site, detector, layout, profile), jobs)
+    settings = with_student(site_of(site, detector, layout, profile), student)
+    summary = evaluation.evaluate(folder, out, settings, jobs)
     (terminal.print_json if json else evaluation.print_summary)(summary)
     if summary["failures"]:
         raise typer.Exit(1)

@@ -136,6 +136,7 @@ class Watch:
         pipeline = Pipeline(self._bus, self.desk)
         self._alerts = pipeline.alerts(pictures.sieve)
         opened.enter_context(self.desk)
+        opened.enter_context(pipeline.school())
         return pipeline
 
     def _keep_following(self, analyse: Analyse) -> None:

@@ -1,10 +1,13 @@
 """The live services, each group in its thread, joined by the bus."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from google.protobuf.message import Message
 
 from floorwatch import stages
+from floorwatch.school.service import School
+from floorwatch.school.stage import schooling
 from floorwatch.tasks import Stage
 from floorwatch_alerts.desk import Desk
 from floorwatch_common.bus import Bus, Inbox
@@ -41,6 +44,12 @@ class Pipeline:
 
         evidence = self._bus.subscribe(Inbox("alerts"), [Tracks, Signal, Resolution, SiteDocument])
         return Stage(evidence, services, self._publish)
+
+    @contextmanager
+    def school(self) -> Iterator[None]:
+        with schooling(School(self._desk.data_dir, self._desk.site), self._publish) as inbox:
+            self._bus.subscribe(inbox, School.consumes)
+            yield
 
     def _publish(self, message: Message) -> None:
         self._desk.publish(message)

@@ -3,9 +3,11 @@
 Each stage imports its own, since only the detector's image has the inference libraries.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from floorwatch_common.errors import UserError
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
 from floorwatch_common.state import State
@@ -18,7 +20,12 @@ if TYPE_CHECKING:
 def detecting(camera_id: str, site: Site, models: "Models") -> list[Service]:
     from floorwatch_detector.service import Detector
 
-    return [Detector(camera_id, models)]
+    try:
+        student = models.student(site.teaching.student)
+    except UserError as error:  # The folder has gone since the site was stored.
+        logging.getLogger(__name__).warning("%s: the teacher watches: %s", camera_id, error)
+        student = None
+    return [Detector(camera_id, models, student)]
 
 
 def tracking(camera_id: str, site: Site) -> list[Service]:

@@ -69,7 +69,8 @@ def _play(site: Site, reels: dict[str, "_Reel"]) -> None:
     models.add_own(site)
     services: list[Service] = [Fusion(site), Alerts(site), Health(site, live=False)]
     for camera_id, reel in reels.items():
-        services += [Detector(camera_id, models), Tracker(camera_id, site, bool(reel.job.render))]
+        services.append(Detector(camera_id, models, models.student(site.teaching.student)))
+        services.append(Tracker(camera_id, site, bool(reel.job.render)))
     runner = Runner(services, publish)
     frames = heapq.merge(*(reel.frames() for reel in reels.values()), key=lambda each: each.time_s)
     with terminal.progress({0: max(reel.length_s for reel in reels.values())}) as reached:

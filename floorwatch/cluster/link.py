@@ -22,6 +22,7 @@ from floorwatch_common.v1.health_pb2 import Signal
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silences, Snapshot
 from floorwatch_common.v1.media_pb2 import Recognised
 from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.teaching_pb2 import Schooling
 from floorwatch_media.masks import Privacy
 from floorwatch_media.sieve import Objects
 
@@ -67,7 +68,7 @@ class Link:
     def _hear(self, message: Message) -> None:
         if isinstance(message, Recognised):
             self._objects.add(message)
-        elif isinstance(message, Snapshot):
+        elif isinstance(message, Snapshot | Schooling):
             self._desk.publish(message)
         elif isinstance(message, Signal):
             self._causes[message.camera_id] = time.monotonic(), message.cause

@@ -28,6 +28,9 @@ ProfileName = Annotated[
         help="What else to watch for: care, station, campus, walkway, bus or sports.",
     ),
 ]
+StudentFolder = Annotated[
+    Path | None, Option("--student", metavar="DIR", help="A student that `teach` wrote.")
+]
 Jobs = Annotated[
     int | None, Option(min=1, help="Recordings analysed at once.", show_default="one a core")
 ]
@@ -59,3 +62,14 @@ def site_of(
     except ValidationError as invalid:
         raise UserError(f"--layout {layout}: {invalid.errors()[0]['msg'].lower()}") from None
     return site.model_copy(update={"detector": own})
+
+
+def with_student(site: "Site", folder: Path | None) -> "Site":
+    """Refuses a student, given here or in the site file, that cannot be loaded."""
+    if not (folder := folder or site.teaching.student):
+        return site
+    from floorwatch_detector.student import Student
+
+    Student.load(folder)
+    teaching = site.teaching.model_copy(update={"student": folder.resolve()})
+    return site.model_copy(update={"teaching": teaching})

@@ -7,7 +7,7 @@ from typer import Argument, Typer
 
 from floorwatch_common.errors import UserError
 
-Name = Literal["ingest", "detector", "tracker", "fusion", "alerts", "media", "console"]
+Name = Literal["ingest", "detector", "tracker", "fusion", "alerts", "media", "console", "teacher"]
 
 NEEDS = {
     "ingest": ["key"],
