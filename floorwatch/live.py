@@ -111,6 +111,7 @@ class Watch:
             pipeline = self._open_desk(opened)
         stored_detector = self.desk.site.detector
         models = loading.result() if stored_detector == seed.detector else load(stored_detector)
+        models.add_own(self.desk.site)
         analyse = partial(pipeline.camera, models)
         self._alerts.start()
         self._follow(analyse)
@@ -135,6 +136,7 @@ class Watch:
         pipeline = Pipeline(self._bus, self.desk)
         self._alerts = pipeline.alerts(pictures.sieve)
         opened.enter_context(self.desk)
+        opened.enter_context(pipeline.school())
         return pipeline
 
     def _keep_following(self, analyse: Analyse) -> None:
