@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -43,6 +44,7 @@ from floorwatch_common.settings import (
     with_variables,
 )
 from floorwatch_common.storage_settings import LiveView, Storage
+from floorwatch_common.teaching_settings import Teaching
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
 __all__ = ["Alarms", "Camera", "Grades", "OwnDetector", "RepeatedId", "Site", "Zone"]
@@ -183,12 +185,24 @@ class Alarms(Settings):
     """The names of recipients, in the order in which an alarm escalates to them."""
 
 
+Layout = Literal["yolov8", "yolo11", "yolox", "rt-detr", "d-fine"]
+
+
+class ObjectDetector(Settings):
+    """An ONNX detector that runs beside the one for people. Its classes raise incidents."""
+
+    path: Path
+    """The ONNX file."""
+    layout: Layout = "yolov8"
+    """The family whose output layout it has. `floorwatch train` writes yolov8."""
+
+
 class OwnDetector(Settings):
     """An ONNX detector to use in place of the built-in one."""
 
     path: Path
     """The ONNX file."""
-    layout: Literal["yolov8", "yolo11", "yolox", "rt-detr", "d-fine"]
+    layout: Layout
     """The family whose output layout it has."""
     person_class: Annotated[int, Field(ge=0)] = 0
     """The index of its class for people."""
@@ -213,6 +227,12 @@ class Site(Settings):
     """When a condition becomes a warning, and when critical."""
     detector: OwnDetector | None = None
     """Your own detector. Leave it out to use the built-in one."""
+    teaching: Teaching = Field(default_factory=Teaching)
+    """Whether and how cameras teach themselves."""
+    object_detectors: list[ObjectDetector] = []
+    """Detectors of your own classes. Each sees every camera once a second."""
+    displacement: Path | None = None
+    """A taught displacement.onnx, to carry boxes between steps. Leave it out for optical flow."""
     alarms: Alarms = Field(default_factory=Alarms)
     """When an alarm sounds again or escalates."""
     timezone: str = "UTC"
@@ -309,9 +329,15 @@ class Site(Settings):
         """The form that is stored and shared. It holds no literal password."""
         return SiteDocument(version=version, json=self.model_dump_json())
 
-    @classmethod
-    def from_document(cls, document: SiteDocument) -> Self:
-        return cls.model_validate_json(document.json)
+    @staticmethod
+    def from_document(document: SiteDocument) -> "Site":
+        return _parsed(document.json)
+
+
+@lru_cache(maxsize=2)
+def _parsed(json: str) -> Site:
+    """Every camera's services read each new document, so a large site is parsed only once."""
+    return Site.model_validate_json(json)
 
 
 class RepeatedId(ValueError):

@@ -185,8 +185,12 @@ def _anchored(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
         source = camera["source"]
         if not ("://" in source or source.isdigit() or VARIABLE.match(source)):
             camera["source"] = str(folder / Path(source).expanduser())
-    if detector := settings.get("detector"):
+    if student := settings.get("teaching", {}).get("student"):
+        settings["teaching"]["student"] = folder / Path(student).expanduser()
+    for detector in filter(None, [settings.get("detector"), *settings.get("object_detectors", [])]):
         detector["path"] = folder / Path(detector["path"]).expanduser()
+    if displacement := settings.get("displacement"):
+        settings["displacement"] = folder / Path(displacement).expanduser()
     return settings
 
 

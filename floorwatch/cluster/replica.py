@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Self
@@ -30,6 +31,7 @@ RETRY_S = 1.0
 
 LINK_UP = Gauge("floorwatch_link_up", "Whether a server answers this replica.", ["link"])
 HELD = Gauge("floorwatch_cameras_held", "Cameras of the site that are this replica's.")
+PARTITIONS = Gauge("floorwatch_partitions_held", "Of the topic that its service shares out.")
 
 
 class Replica:
@@ -49,7 +51,7 @@ class Replica:
         self._latest: dict[tuple[type, str], Message] = {}
         self._listeners: list[Hear] = []
         self._hearing = threading.RLock()
-        self._wanted: list[Callable[[], Iterable[Place]]] = []
+        self._wanted: dict[Topic, Callable[[], Iterable[int]]] = {}
         self._readiness: list[Callable[[], object]] = []
         self._fault_reports: list[Callable[[], list[Fault]]] = []
         self._tasks: list[Task] = []
@@ -61,6 +63,7 @@ class Replica:
             opened.enter_context(self.kafka)
             LINK_UP.labels("kafka").set_function(lambda: not self.kafka.trouble)
             HELD.set_function(lambda: sum(self.holds(each.id) for each in self.site.cameras))
+            PARTITIONS.set_function(lambda: len(self.share.partitions) if self.share else 0)
             self.opened = opened.pop_all()
         return self
 
@@ -107,7 +110,14 @@ class Replica:
         return self.kafka.partition_of(key) in self.share.partitions
 
     def follow(self, topic: Topic, partitions: Callable[[], Iterable[int]] = lambda: [0]) -> None:
-        self._wanted.append(lambda: [(topic, number) for number in partitions()])
+        with self._hearing:
+            self._wanted = self._wanted | {topic: partitions}
+
+    def follow_shared(self, kinds: Iterable[type[Message]]) -> None:
+        """The topics of these kinds that are for every replica, not for one."""
+        for topic in {topics.topic_of(kind) for kind in kinds} - self._wanted.keys():
+            if not topic.is_split:
+                self.follow(topic)
 
     def listen(self, hear: Hear) -> None:
         """To all that is followed, beginning with the newest of each kind that is kept."""
@@ -115,9 +125,6 @@ class Replica:
             self._listeners = [*self._listeners, hear]
             for message in self.latest():
                 hear(message)
-
-    def stop_listening(self, hear: Hear) -> None:
-        self._listeners = [each for each in self._listeners if each != hear]
 
     def latest(self) -> list[Message]:
         return list(self._latest.values())
@@ -138,10 +145,11 @@ class Replica:
     def _hear(self, message: Message) -> None:
         with self._hearing:
             if isinstance(message, SiteDocument):
-                if message.json == self.document.json:
+                message.version = self.document.version
+                if message == self.document:
                     return
                 # Numbered here, since a database that is restored gives old numbers again.
-                message.version = self.document.version + 1
+                message.version = max(time.time_ns() // 1000, self.document.version + 1)
                 site = Site.from_document(message)
                 self._areas = {camera.id: topics.area_of(camera) for camera in site.cameras}
                 self.site, self.document = site, message
@@ -152,7 +160,7 @@ class Replica:
                 hear(message)
 
     def _places(self) -> list[Place]:
-        return [place for wanted in self._wanted for place in wanted()]
+        return [(topic, number) for topic, numbers in self._wanted.items() for number in numbers()]
 
     def _past_s(self, topic: Topic) -> float:
         return self.past_s.get(topic, 0)

@@ -9,6 +9,7 @@ from floorwatch_alerts.health.words import WORDS, blinding
 from floorwatch_alerts.tallies import HOUR_S, Amounts
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.health_pb2 import Vitals
+from floorwatch_common.v1.teaching_pb2 import Schooling
 from floorwatch_common.v1.track_pb2 import People, Person
 
 SILENT_S = 8.0  # A camera whose pictures have not been analysed for this long is down.
@@ -22,6 +23,7 @@ class Presence:
         self._latest: dict[str, tuple[float, People]] = {}
         self._unshared: dict[str, People] = {}
         self._vitals: dict[str, Vitals] = {}
+        self._schooling: dict[str, tuple[float, Schooling]] = {}
         self._expected_s = clock()
         self._wanted_since_s: dict[str, float] = {}
         self._amounts: dict[tuple[str, str, int], float] = defaultdict(float)
@@ -53,23 +55,28 @@ class Presence:
         if people.HasField("vitals"):
             self._vitals[people.camera_id] = people.vitals
 
+    def hear_of_teaching(self, schooling: Schooling) -> None:
+        self._schooling[schooling.camera_id] = self._clock(), schooling
+
     def take_amounts(self) -> Amounts:
         """What there is to tally since the last call."""
         with self._lock:
             amounts, self._amounts = self._amounts, defaultdict(float)
         return amounts
 
-    def expect(self, site: Site) -> None:
-        """Note since when each camera should have been sending."""
+    def expect(self, site: Site, counts_uptime: bool = False) -> None:
+        """Note since when each camera should have been sending. One replica counts uptime."""
         now_s, since_s = self._clock(), self._wanted_since_s
         wanted = (camera.id for camera in site.cameras if site.watches(camera, now_s))
         self._wanted_since_s = {camera_id: since_s.get(camera_id, now_s) for camera_id in wanted}
-        self._count_uptime(site, now_s)
-
-    def _count_uptime(self, site: Site, now_s: float) -> None:
-        states = [(camera.id, self.state(camera)[0]) for camera in site.cameras]
         with self._lock:
             passed_s, self._expected_s = min(now_s - self._expected_s, SILENT_S), now_s
+        if counts_uptime:
+            self._count_uptime(site, now_s, passed_s)
+
+    def _count_uptime(self, site: Site, now_s: float, passed_s: float) -> None:
+        states = [(camera.id, self.state(camera)[0]) for camera in site.cameras]
+        with self._lock:
             for camera_id, state in states:
                 if state in ("up", "down"):
                     self._amounts[f"{state}_s", camera_id, int(now_s // HOUR_S)] += passed_s
@@ -87,7 +94,15 @@ class Presence:
             "since_s": since_s,
             "people": len(self.people(camera.id)) if state == "up" else 0,
             "masked": bool(camera.masks),
+            "teaching": self._teaching_json(camera.id),
         }
+
+    def _teaching_json(self, camera_id: str) -> dict[str, Any] | None:
+        heard_s, told = self._schooling.get(camera_id, (0, None))
+        if told is None or self._clock() - heard_s > 3 * SILENT_S:
+            return None
+        figures = {"progress": round(told.progress, 2), "agreement": round(told.agreement, 2)}
+        return {"state": told.state, "cause": told.cause or None} | figures
 
     def state(self, camera: Camera) -> tuple[str, str | None, float | None]:
         """The camera's state, its cause, and when the camera was last watched or first wanted."""

@@ -33,6 +33,7 @@ from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silence, Snapshot
 from floorwatch_common.v1.journal_pb2 import Decision, Line
 from floorwatch_common.v1.site_pb2 import SiteDocument
+from floorwatch_common.v1.teaching_pb2 import Schooling
 from floorwatch_common.v1.track_pb2 import People
 
 log = logging.getLogger(__name__)
@@ -115,6 +116,8 @@ class Room:
             self.feed.illustrate(message.incident_id, message.jpeg)
         elif isinstance(message, People):
             self.presence.see(message)
+        elif isinstance(message, Schooling):
+            self.presence.hear_of_teaching(message)
 
     def open_incidents(self) -> list[Incident]:
         """Those that the alerts service should be following."""
@@ -173,11 +176,25 @@ class Room:
 
     def tick(self) -> None:
         self.feed.tick(self.site.alarms)
-        self.presence.expect(self.site)
+        self.presence.expect(self.site, counts_uptime=self.leads)
 
     def tidy(self) -> None:
         self.writer.write(partial(tallies.add, amounts=self.presence.take_amounts()))
         self.writer.write(forget_old_changes)
+
+    def lead(self, leads: bool) -> None:
+        self.leads = leads
+        for then in self._on_leading:
+            then()
+
+    def hear(self, line: Line) -> None:
+        """One from the journal."""
+        if line.HasField("decision"):
+            self.feed.adopt(line.decision)
+        elif line.unsilenced:
+            self.silenced.lift(line.unsilenced)
+        for hear in self._readers:
+            hear(line)
 
     def _follow_site(self) -> None:
         """Another replica may have changed it."""
@@ -185,19 +202,6 @@ class Room:
             if self.versions.refresh():
                 self.presence.expect(self.site)
                 self._tell(self.site_document)
-
-    def _lead(self, leads: bool) -> None:
-        self.leads = leads
-        for then in self._on_leading:
-            then()
-
-    def _hear(self, line: Line) -> None:
-        if line.HasField("decision"):
-            self.feed.adopt(line.decision)
-        elif line.unsilenced:
-            self.silenced.lift(line.unsilenced)
-        for hear in self._readers:
-            hear(line)
 
     def _resolved(self, decision: Decision) -> None:
         if silenced := decision.HasField("silence"):
