@@ -7,7 +7,7 @@ from threading import Lock
 
 from prometheus_client import Counter, Gauge
 
-from floorwatch_alerts import lifecycle
+from floorwatch_alerts import delay, lifecycle
 from floorwatch_alerts.actions import Act
 from floorwatch_alerts.journal import Journal
 from floorwatch_alerts.ledger import Ledger
@@ -166,6 +166,7 @@ class Feed:
         with self._journal.noting(Line(decision=decision)):
             self._apply(decision)
         CHANGES.labels(TYPES[change.incident.type], SEVERITIES[change.incident.severity]).inc()
+        delay.measure(change)
         return change.incident
 
     def _apply(self, decision: Decision) -> None:
