@@ -57,14 +57,11 @@ def lesson(work: Path) -> Lesson:
 
 
 def second_part(work: Path) -> Path:
-    """Frames 401 on, encoded as the corpus is."""
-    path = work / "second.mp4"
+    """Frames 401 on, as they were encoded: the first is a key frame."""
+    path = work / "rest.mp4"
     if not path.exists():
-        cut = f"trim=start_frame={TAUGHT},setpts=PTS-STARTPTS"
-        command = ["ffmpeg", "-v", "error", "-i", FOLDER / "view1.mp4", "-vf", cut, "-r", str(FPS)]
-        subprocess.run(
-            [*command, "-preset", "veryfast", "-crf", "21", "-bf", "0", path], check=True
-        )
+        source = "-ss", f"{TAUGHT / FPS:.6f}", "-i", FOLDER / "view1.mp4"
+        subprocess.run(["ffmpeg", "-v", "error", *source, "-c", "copy", path], check=True)
     return path
 
 

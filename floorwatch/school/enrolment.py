@@ -12,7 +12,7 @@ SILENT_S = 30  # Then what its detector last said is no longer believed.
 BUSY_OVER = 24  # Standings.
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 300, 86_400  # After a lesson. It doubles while they do not last.
 LASTING_S = 3600
-SETTLE_S = 10  # For a detector to try the students that it has, before another is begun.
+SETTLE_S = 30  # For a detector to try the students that it has, before another is begun.
 
 CAUSES = {
     teaching.WATCHER_TEACHER_NEW_VIEW: "the view or the light has changed",

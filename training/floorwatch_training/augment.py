@@ -12,9 +12,9 @@ from floorwatch_detector.planes import difference
 from floorwatch_training.lesson import Labelled, Lesson
 
 # How often each is done.
-MOSAIC, MIXUP, CROWDING, HIDING, FALLEN, NOISE, STALE = 0.8, 0.05, 0.35, 0.25, 0.25, 0.3, 0.15
+MOSAIC, MIXUP, CROWDING, HIDING, FALLEN, NOISE, STALE = 0.6, 0.05, 0.35, 0.25, 0.25, 0.3, 0.15
 ON_A_BOX = 0.8  # The other windows are anywhere, and mostly show what is nobody.
-MAX_ZOOM = 1.3
+USUAL_ZOOM, MAX_ZOOM = 1.3, 2.2  # More where there is room: people come nearer than they did.
 MIN_SHOWN = 0.45  # Of a box. With less it is doubtful.
 EXAMPLE_SIZES = 2.8  # An example is this many of the larger boxes across.
 FOREGROUND = 25  # Grey levels from the background.
@@ -73,7 +73,10 @@ class Augmenter:
     def _window(self, width: int, height: int, random: Generator) -> Labelled:
         """A part of any picture: zoomed, and perhaps mirrored."""
         source, size = self._any(random), np.array([width, height])
-        zoom = MAX_ZOOM ** random.uniform(-1, 1) * random.uniform(0.93, 1.07, 2)
+        most = np.clip(size.min() / self._length, USUAL_ZOOM, MAX_ZOOM)
+        zoom = np.exp(random.uniform(*np.log([1 / USUAL_ZOOM, most]))) * random.uniform(
+            0.93, 1.07, 2
+        )
         centre = random.random(2) * source.picture.shape[1::-1]
         if len(source.xyxy) and random.random() < ON_A_BOX:
             box = source.xyxy[random.integers(len(source.xyxy))]

@@ -1,6 +1,7 @@
 """One camera's students, which of them watches, and the detector's side of teaching."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,8 @@ import numpy as np
 from prometheus_client import Gauge
 
 from floorwatch_common.errors import UserError
-from floorwatch_common.geometry import Floats, Picture, boxes
-from floorwatch_common.lessons import STUDENT_FILES
+from floorwatch_common.geometry import Floats, Picture, boxes, size_wh
+from floorwatch_common.lessons import STUDENT_FILES, version_of
 from floorwatch_common.v1 import teaching_pb2 as teaching
 from floorwatch_common.v1.observation_pb2 import URGENCY_SWEEP, Observation
 from floorwatch_common.v1.teaching_pb2 import Standing, Tuition
@@ -24,6 +25,8 @@ from floorwatch_detector.triage import Job
 from floorwatch_detector.view import View
 
 VIEW_EVERY_S = 1
+CLOTHES_EVERY, OUTFITS_EVERY, PASSING_STEPS = 3, 12, 4  # Steps.
+SIDE = 0.01  # Of the picture.
 RETURN_AFTER_S = 3  # A view that was lost must be back for this long.
 
 TAUGHT = Gauge("floorwatch_student_watching", "1 while a student watches the camera.", ["camera"])
@@ -35,13 +38,15 @@ class Classroom:
 
     def __init__(self, camera_id: str, given: Student | None) -> None:
         self.sampler = Sampler(camera_id)
+        self.passing: deque[Floats] = deque(maxlen=PASSING_STEPS)  # Their motion is explained.
         self._camera_id = camera_id
         self._given = [Pupil(given)] if given else []
         self._taught: dict[str, Pupil] = {}
+        self._refused: set[str] = set()  # Reported as held, or they would be sent for ever.
         self._pupil: Pupil | None = None  # The one that knows the view.
         self._found: Detections | None = None
         self._viewed_s = self._strange_s = -np.inf
-        self._checks = 0
+        self._checks = self._steps = 0
 
     @property
     def watcher(self) -> teaching.Watcher:
@@ -59,7 +64,7 @@ class Classroom:
         return Standing(
             camera_id=self._camera_id,
             watcher=self.watcher,
-            students=self._taught,
+            students=[*self._taught, *self._refused],
             agreement=self._pupil.agreement if self._pupil else 0,
             at_home=self._pupil.student.version if self._pupil else "",
             people=self.sampler.asked(tuition.wants_samples),
@@ -74,7 +79,17 @@ class Classroom:
             self._pupil.see(time_s, picture, last_xyxy)
             if self._pupil.trusted and (moved or len(last_xyxy)):
                 self._found = self._pupil.people()
-                step.spot(self._found)
+                self._steps += 1
+                step.spot(
+                    self._found, self._steps % CLOTHES_EVERY == 1, self._steps % OUTFITS_EVERY == 1
+                )
+        self.passing.append(step.walkers if self._found is None else _passing(step, self._found))
+
+    def strange(self, known_xyxy: Floats) -> Floats:
+        """Where a body may lie: what differs from the taught view, or else the whole picture."""
+        if self._pupil and self._pupil.trusted:
+            return self._pupil.strange(known_xyxy)
+        return np.array([[0.0, 0, 1, 1]])
 
     def checks(self, step: Step) -> Iterator[Job]:
         """The teacher's look round each of the people in turn, if it has not looked lately."""
@@ -99,12 +114,21 @@ class Classroom:
         TAUGHT.labels(self._camera_id).set(self.watcher == teaching.WATCHER_STUDENT)
 
     def _enrol(self, files: Mapping[str, bytes]) -> None:
+        files = {name: files.get(name, b"") for name in STUDENT_FILES}
         try:
             with TemporaryDirectory() as folder:
-                for name in STUDENT_FILES:
-                    Path(folder, name).write_bytes(files.get(name, b""))
+                for name, content in files.items():
+                    Path(folder, name).write_bytes(content)
                 student = Student.load(Path(folder))
         except (UserError, OSError):
             log.warning("%s: its student cannot be loaded; the teacher watches", self._camera_id)
+            self._refused.add(version_of(files))
         else:
             self._taught[student.version] = Pupil(student)
+
+
+def _passing(step: Step, found: Detections) -> Floats:
+    """The walkers, and those who are coming or going at the side, of whom less can be seen."""
+    width, height = size_wh(found.xyxy * step.scale).T
+    at_side = (found.xyxy[:, 0] < SIDE) | (found.xyxy[:, 2] > 1 - SIDE)
+    return np.vstack([step.walkers, found.xyxy[at_side & (height > 2.5 * width)]])

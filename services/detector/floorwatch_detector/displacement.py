@@ -1,13 +1,14 @@
 """Carries each track's box from one step to the next by optical flow."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from floorwatch_common.geometry import Floats, Picture
+from floorwatch_common.geometry import Floats, Picture, centre_xy, iou, size_wh
 from floorwatch_detector.crop import Crop, inside
 
 SIDE_PX = 96  # Everyone is measured at one size, so speeds mean the same near and far.
@@ -21,6 +22,8 @@ LUCAS_KANADE: dict[str, Any] = {
     "maxLevel": 3,
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
 }
+SAME_WALKER = 0.3  # IoU.
+SAME_HEIGHT, MIN_STRIDE = 0.07, 0.015  # Of their height, in a step.
 WHOLE_BODY_SHARE = 0.3  # Of a box changed, at which all of the body is on the move, not a limb.
 
 
@@ -40,12 +43,37 @@ class Flow:
         return -float(np.vdot(self.steps_xy, before.steps_xy)) / sizes if sizes else 0
 
 
-def flow(last: Picture, now: Picture, mask: Picture, xyxy: Floats) -> Flow:
-    """How the changed parts of a box moved between two grey pictures."""
+def strides(xyxy: Floats, walkers_xyxy: Floats, before: Sequence[Flow]) -> list[Flow | None]:
+    """For each box that a student finds again, as tall and going on as before: how it moved."""
+    if not len(walkers_xyxy) or not len(xyxy):
+        return [None] * len(xyxy)
+    overlaps = iou(xyxy, walkers_xyxy)
+    moved, heights = walkers_xyxy[overlaps.argmax(axis=1)] - xyxy, size_wh(xyxy)[:, 1]
+    shifts, earlier = centre_xy(moved), np.array([each.shift_xy for each in before])
+    steady = (
+        (overlaps.max(axis=1) > SAME_WALKER)
+        & (np.abs(size_wh(moved)[:, 1]) < SAME_HEIGHT * heights)
+        & (moved[:, 1] < SAME_HEIGHT * heights)
+        & ((shifts * earlier).sum(axis=1) > (MIN_STRIDE * heights) ** 2)
+    )
+    return [
+        Flow(1, xy, float(np.hypot(*xy)), xy[1], xy[0], np.broadcast_to(xy, POINTS.shape))
+        if is_steady
+        else None
+        for xy, is_steady in zip(shifts, steady, strict=True)
+    ]
+
+
+def flow(
+    last: Picture, now: Picture, mask: Picture, xyxy: Floats, stride: Flow | None = None
+) -> Flow:
+    """How the changed parts of a box moved between two grey pictures. A stride saves the work."""
     changed = inside(mask, xyxy * np.tile(np.divide(mask.shape, now.shape)[::-1], 2))
     share = cv2.countNonZero(changed) / changed.size
     if share < 0.01:
         return Flow(share)
+    if stride:
+        return replace(stride, changed=share)
     cells = cv2.resize(changed * 255, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()
     rows = np.flatnonzero(cells > 50)
     if len(rows) < MIN_POINTS:

@@ -9,7 +9,7 @@ from floorwatch_common.geometry import Floats, Picture, boxes, grown, iou, share
 from floorwatch_common.v1.observation_pb2 import Detected
 from floorwatch_detector.crop import inside, resized
 from floorwatch_detector.detections import Detections
-from floorwatch_detector.planes import planes_of
+from floorwatch_detector.planes import difference, planes_of
 from floorwatch_detector.remembering import Remembering
 from floorwatch_detector.student import MIN_AGREEMENT, Student, people_in
 from floorwatch_detector.view import View
@@ -18,8 +18,11 @@ HAND_BACK_BELOW = 0.6
 AGREEMENT_OVER = 12  # People, roughly.
 SURE_SCORE = 0.97  # The teacher's.
 SPOTTED_SCORE = 0.7  # What the student's own threshold is reported as.
+PART = 0.8  # Of a weak box, within a better one. It is then only a part of that person.
 SAME_PERSON_IOU = 0.3
 CHECK_EVERY_S, DOUBTFUL_CHECK_EVERY_S = 30, 2
+FOREGROUND = 16  # Grey levels.
+MIN_STRANGE_PX = 60  # A small person, at the student's scale, covers 400.
 BACKGROUND_EVERY_S, BACKGROUND_STEP = 0.5, (4, 4, 4)  # Grey levels that it follows the picture by.
 
 
@@ -48,8 +51,22 @@ class Pupil:
         threshold = self.student.card.threshold
         planes = planes_of(self._picture, self._background, self._earlier)
         found = people_in(planes, self._network, threshold / 2)
+        within = np.tril(share_inside(found.xyxy, found.xyxy), -1).max(axis=1, initial=0) > PART
+        found = found[~within | (found.scores > threshold)]
         scores = np.interp(found.scores, (threshold / 2, threshold, 1), (0.2, SPOTTED_SCORE, 1.3))
         return Detections(found.xyxy / self._scale, scores.clip(max=0.99), found.kinds)
+
+    def strange(self, known_xyxy: Floats) -> Floats:
+        """Boxes round what differs from the taught view, and may be a part of someone."""
+        differs = difference(self._picture, self.student.background) > FOREGROUND
+        for xyxy in grown(known_xyxy * self._scale, 0.2):
+            inside(differs, xyxy)[:] = False
+        solid = cv2.morphologyEx(
+            differs.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
+        )
+        stats = cv2.connectedComponentsWithStats(solid)[2][1:]
+        corner, extent = np.split(stats[stats[:, 4] >= MIN_STRANGE_PX, :4], 2, axis=1)
+        return np.asarray(np.hstack([corner, corner + extent]) / self._scale)
 
     def is_due_a_check(self) -> bool:
         wavers = self.trusted and self.agreement < MIN_AGREEMENT

@@ -15,7 +15,7 @@ from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_common.v1.teaching_pb2 import Sample, Standing, Tuition
 from floorwatch_detector.checkup import Checkup
 from floorwatch_detector.classroom import Classroom
-from floorwatch_detector.displacement import Flow, flow
+from floorwatch_detector.displacement import Flow, flow, strides
 from floorwatch_detector.drift import Trails
 from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.lookout import Lookout
@@ -29,6 +29,7 @@ from floorwatch_detector.unexplained import Unexplained
 STEP_S = 1 / 8
 MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
+STILL = Flow(0)
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
 
 
@@ -86,8 +87,8 @@ class Detector(Service):
         change = self._motion.change(grey)
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
-        self._displace(step, grey, change)
         self._classroom.watch(step, raw, boxes(self._attention.xyxy), bool(change.mask.any()))
+        self._displace(step, grey, change)
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
         jobs += self._classroom.checks(step)
         jobs += self._lookout.jobs(self._attention, picture, observation)
@@ -108,10 +109,10 @@ class Detector(Service):
             last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
         displaced, before, self._flows = step.observation.displaced, self._flows, {}
         per_second = 1 / (step.observation.time_s - self._last_s) / len(grey)
-        for track_id, box in zip(
-            self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True
-        ):
-            moved = self._flows[track_id] = flow(last, grey, change.mask, box)
+        ids, xyxy = self._attention.ids, xyxy.reshape(-1, 4) * step.scale
+        known = strides(xyxy, step.walkers * step.scale, [before.get(key, STILL) for key in ids])
+        for track_id, box, stride in zip(ids, xyxy, known, strict=True):
+            moved = self._flows[track_id] = flow(last, grey, change.mask, box, stride)
             shift_xy, learned = moved.shift_xy, self._models.displacement
             if learned and moved.distance:
                 shift_xy = learned.shift_xy(last, grey, box)
@@ -151,14 +152,17 @@ class Detector(Service):
             for place in places:
                 self._unexplained.searched(time_s, place)
 
-        known = np.vstack([boxes(step.observation.displaced.xyxy), step.walkers])
+        def sweep() -> None:
+            step.sweep(self._sweep_turns.pop(0), self._classroom.strange(known) * step.scale)
+
+        known = np.vstack([boxes(step.observation.displaced.xyxy), *self._classroom.passing])
         places = self._unexplained.places(time_s, mask, known)
         if len(places):
             yield seen.URGENCY_NEW_MOTION, explain
         if time_s >= self._sweep_s:
             self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
         if self._sweep_turns:
-            yield seen.URGENCY_SWEEP, lambda: step.sweep(self._sweep_turns.pop(0))
+            yield seen.URGENCY_SWEEP, sweep
 
 
 def _kept_in(xyxy: Floats, scale: Floats) -> Floats:

@@ -20,8 +20,7 @@ OUTLINE_SCORE = 0.82  # For a body that only the outline head sees: enough to st
 MIN_FIGURE_SCORE = 0.5
 SURE_BODY = 0.97  # By the outline head alone, of something that has never moved.
 WORTH_A_POSE = 0.4
-WALKER_SCORE = 0.8
-OUTFITS_EVERY_S = 1  # For those whom the student sees.
+WALKER_SCORE, TALL = 0.8, 1.5  # By the student; height over width.
 NO_BOXES = np.empty((0, 4))
 SHADOW_REACH = 0.6  # Of a body's length.
 
@@ -85,9 +84,15 @@ class Step:
             if _someone_at(xyxy, self.search(xyxy, turns)):
                 return
 
-    def sweep(self, turns: int) -> None:
-        """Search the whole picture. The outline head judges what may be a body lying there."""
-        found = self.search(np.array([[0, 0, *self.scale[:2]]]), turns)
+    def sweep(self, turns: int, where: Floats) -> None:
+        """Search where a body may lie, and have the outline head judge what may be one.
+
+        The upright view takes in the whole picture, for its furniture.
+        """
+        if turns and not len(where):
+            return
+        found = self.search(where if turns else np.array([[0, 0, *self.scale[:2]]]), turns)
+        found = found[intersection(found.xyxy, where).any(axis=1)]
         doubtful = (found.kinds == Kind.PERSON) & (found.scores < SURE_SCORE)
         figures = found[
             (doubtful | (found.kinds == Kind.FIGURE)) & (found.scores > MIN_FIGURE_SCORE)
@@ -110,18 +115,18 @@ class Step:
         if body is not None and not known and not _someone_at(body[None], found):
             self._add_person(body)
 
-    def spot(self, found: Detections) -> None:
+    def spot(self, found: Detections, clothes: bool, outfits: bool) -> None:
         """Report whom the student sees. Its boxes are fractions."""
         spotted = self.observation.spotted
         spotted.SetInParent()
         spotted.xyxy.extend(found.xyxy.ravel())
         spotted.scores.extend(found.scores)
         width, height = size_wh(found.xyxy * self.scale).T
-        self.walkers = found.xyxy[(found.scores >= WALKER_SCORE) & (height > 1.5 * width)]
-        with_outfits = self.observation.time_s % OUTFITS_EVERY_S < 0.15
+        self.walkers = found.xyxy[(found.scores >= WALKER_SCORE) & (height > TALL * width)]
         for xyxy in found.xyxy * self.scale:
-            spotted.appearance.extend(appearance(self._picture, xyxy))
-            if with_outfits:
+            if clothes:
+                spotted.appearance.extend(appearance(self._picture, xyxy))
+            if outfits:
                 spotted.outfits.append(outfit(self._picture, xyxy))
 
     def finished(self) -> Observation:

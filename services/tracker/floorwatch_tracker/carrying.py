@@ -14,10 +14,10 @@ NARROW = 0.36  # Width over height.
 SHRUNK = 0.87  # Of their usual height over the last second.
 SUNK = 0.2  # Of their length, in SUNK_OVER_S. Walking towards the camera is less.
 SUNK_OVER_S = 0.45
-TRAVELLED = 0.25  # Of their length, in a second.
+TRAVELLED = 0.2  # Of their length, in a second.
 MISSED_S, HIDDEN_S = 0.3, 1.0  # Carried on unseen for this long: in the open, and behind someone.
 ASSUME_EVERY_S = 0.6
-WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 2.5
+WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 4
 
 
 def is_tall(xyxy: Floats) -> bool:

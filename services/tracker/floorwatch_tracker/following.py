@@ -81,7 +81,7 @@ class Following:
         for xyxy, score, clothes in newcomers:
             lying = (other for other in self.tracks.values() if other.holds_any(POSTURES))
             if not any(_is_part_of(other, xyxy, 0) for other in lying):
-                key = self.identities.start(xyxy / self._scale, score, clothes)
+                key = self.identities.start(xyxy / self._scale, score)
                 self.tracks[key] = Track(
                     key, self._now_s, xyxy, self._scale[0], clothes, spotted_s=self._now_s
                 )
@@ -227,7 +227,9 @@ class Following:
 
 def _is_a_passer_by(track: Track, posture: Posture) -> bool:
     """Someone in other clothes stands where a casualty lies hidden."""
-    if not (track.lost and BEHAVIOUR_DOWN in track.holds and posture.appearance):
+    if not (
+        track.lost and BEHAVIOUR_DOWN in track.holds and posture.appearance and track.clothes.size
+    ):
         return False
     return posture.lying < 0.3 and float(track.clothes @ posture.appearance) < SAME_CLOTHES
 

@@ -31,9 +31,9 @@ class Spotting:
         xyxy, scores = boxes(spotted.xyxy), np.array(spotted.scores)
         if not len(scores):
             return []
-        clothes = np.reshape(spotted.appearance, (len(scores), -1))
+        clothes = np.reshape(spotted.appearance, (len(scores), -1))  # At most steps, no columns.
         held = [track.id for track in tracks.values() if track.holds_any(POSTURES)]
-        ids = self._identities.follow(xyxy, scores, clothes, held)
+        ids = self._identities.follow(xyxy, scores, clothes if clothes.size else None, held)
         smoothed = dict(zip(self._identities.ids.tolist(), self._identities.xyxy, strict=True))
         for row in np.flatnonzero(ids):
             track = tracks[ids[row]]
@@ -64,20 +64,25 @@ class Spotting:
                 yield xyxy, score, clothes
 
     def refute(self, track: Track) -> bool:
-        """Whether only the student sees anybody there, who has never gone anywhere."""
-        looked = (
-            track.checked is not None and track.checked.time_s == track.spotted_s == track.now_s
-        )
-        if not looked or track.vouched or any(each.seen for each in track.readings_over(0)):
+        """Whether only the student has seen anybody there, who has never gone anywhere."""
+        checked = track.checked
+        if (
+            not checked
+            or checked.seen
+            or checked.time_s < track.now_s
+            or not carrying.is_spotted(track)
+        ):
             return False
         self._refuted.append((track.now_s, track.xyxy))
-        return True
+        return not track.vouched
 
 
 def _is_for_the_student(track: Track, xyxy: Floats, score: float) -> bool:
     """Its box counts for the upright alone. For the rest, outlines are finer."""
     if score < FIRM_SCORE:
         return track.carried and carrying.keeps_height(track, xyxy)
+    if track.checked and not (track.checked.seen or carrying.travels(track) or track.crowded):
+        return False  # A look found nobody there, and its word stands until the next.
     off_feet = any(each.clear and each.posture.standing < 0.5 for each in track.readings_over(0.3))
     return carrying.is_tall(xyxy) and not (off_feet and not track.carried)
 
@@ -87,4 +92,4 @@ def _continue(track: Track, xyxy: Floats, clothes: Floats) -> None:
     track.place(xyxy)
     track.vouched = track.vouched or carrying.travels(track)
     if not track.crowded:
-        track.apart, track.clothes = True, clothes
+        track.apart, track.clothes = True, clothes if clothes.size else track.clothes
