@@ -6,7 +6,8 @@ from contextlib import suppress
 from floorwatch.cluster.link import Link
 from floorwatch.cluster.replica import Replica
 from floorwatch.cluster.wire import KafkaWire
-from floorwatch_alerts.replicas.desk import ReplicaDesk, Shared, Stopped
+from floorwatch_alerts.replicas.desk import ReplicaDesk, Stopped
+from floorwatch_alerts.replicas.shared import Shared
 from floorwatch_common.site_file import load_site
 from floorwatch_ingest.clock import now_s
 

@@ -11,7 +11,8 @@ from websockets.sync.client import connect
 from floorwatch.cluster import topics
 from floorwatch.cluster.kafka import Kafka
 from floorwatch.cluster.wire import KafkaWire
-from floorwatch_alerts.replicas.desk import ReplicaDesk, Shared
+from floorwatch_alerts.replicas.desk import ReplicaDesk
+from floorwatch_alerts.replicas.shared import Shared
 from floorwatch_common.site import Site
 from tests.delivery.room import CAMERAS
 from tests.delivery.servers import PATIENCE_S, eventually
@@ -39,7 +40,7 @@ class Console:
 
     def listen(self, query=""):
         address = f"{self._url.replace('http', 'ws')}/api/v1/ws{query}"
-        websocket = connect(address, additional_headers=self._headers, proxy=None)
+        websocket = connect(address, additional_headers=self._headers, proxy=None, max_queue=None)
         return self._opened.enter_context(websocket)
 
     def faults(self):

@@ -33,6 +33,11 @@ def using(folder: Path) -> Iterator[None]:
         raise UserError(f"cannot use the data folder {folder}: {cause}") from None
 
 
+def require_database(folder: Path) -> None:
+    if not os.path.isfile(folder / DATABASE):  # noqa: PTH113 (Path's raises without permission)
+        raise UserError(f"no database can be read in {folder}; is FLOORWATCH_DATA_DIR right?")
+
+
 def lock(folder: Path) -> BaseFileLock:
     """Held by the floorwatch that runs in the folder."""
     return FileLock(folder / "lock", timeout=0, mode=0o600, thread_local=False)

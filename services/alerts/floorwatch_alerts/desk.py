@@ -95,7 +95,7 @@ class Desk(Room):
     def _begin(self) -> None:
         """Nothing is sent before it is known what was sent already."""
         for line in self._file.left:
-            self.hear(line)
+            self.take_line(line)
         self._file.recovered()
         self.lead(True)
 

@@ -187,7 +187,7 @@ class Room:
         for then in self._on_leading:
             then()
 
-    def hear(self, line: Line) -> None:
+    def take_line(self, line: Line) -> None:
         """One from the journal."""
         if line.HasField("decision"):
             self.feed.adopt(line.decision)

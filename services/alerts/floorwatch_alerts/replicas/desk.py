@@ -5,7 +5,6 @@ import secrets
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
@@ -23,6 +22,7 @@ from floorwatch_alerts.replicas.integrators import Integrators
 from floorwatch_alerts.replicas.logins import RememberedAccounts
 from floorwatch_alerts.replicas.marks import read_mark, set_mark
 from floorwatch_alerts.replicas.peers import Peers
+from floorwatch_alerts.replicas.shared import Shared
 from floorwatch_alerts.replicas.wire import SharedJournal, Wire
 from floorwatch_alerts.timers import every
 from floorwatch_common.errors import UserError
@@ -30,7 +30,6 @@ from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Silences
 
 COOKIE = "floorwatch"
-MIN_KEY = 16
 FOLLOW_S = 0.5  # The longest that another replica's edit of the site takes to get here.
 LOGINS_S = 2.0
 MARKS_S = 5.0
@@ -38,20 +37,6 @@ MARKS_S = 5.0
 
 class Stopped(Exception):
     """It was told to stop before it had caught up with the others."""
-
-
-@dataclass(frozen=True)
-class Shared:
-    """What every replica is given alike, in place of a data folder."""
-
-    database_url: str = field(repr=False)
-    key: str = field(repr=False)
-    owner_token: str = field(default="", repr=False)
-
-    def __post_init__(self) -> None:
-        if len(self.key) < MIN_KEY:
-            made = "as from `openssl rand -hex 32`"
-            raise UserError(f"FLOORWATCH_KEY needs at least {MIN_KEY} characters, {made}")
 
 
 class ReplicaDesk(Desk):

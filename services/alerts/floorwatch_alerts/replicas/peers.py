@@ -86,7 +86,7 @@ class Peers:
                 self._feed.sight(line.sighting)
             elif line.HasField("decision"):
                 self._feed.reconcile(line.decision)
-            self._room.hear(line)
+            self._room.take_line(line)
         self.offset = next_offset
 
     def _hear_beat(self, replica: str, beat: Beat) -> None:
