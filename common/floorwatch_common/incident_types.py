@@ -2,6 +2,8 @@
 
 from typing import Literal, get_args
 
+from floorwatch_common.v1.incident_pb2 import Incident, IncidentType
+
 HealthName = Literal["fall", "collapse", "person_down", "distress"]
 ConductName = Literal[
     "fight",
@@ -21,3 +23,7 @@ SeverityName = Literal["notice", "warning", "critical"]
 
 HEALTH: tuple[HealthName, ...] = get_args(HealthName)
 CONDUCT: tuple[ConductName, ...] = get_args(ConductName)
+
+
+def is_conduct(incident: Incident) -> bool:
+    return IncidentType.Name(incident.type).removeprefix("INCIDENT_TYPE_").lower() in CONDUCT

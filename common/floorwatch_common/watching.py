@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from floorwatch_common.behaviours import PROFILES, ConductSwitch, CrowdSwitch, Switch, VehicleSwitch
-from floorwatch_common.incident_types import CONDUCT, ConductName, HealthName
+from floorwatch_common.incident_types import CONDUCT, HEALTH, ConductName, HealthName
 from floorwatch_common.places import Zone, ZoneKind
 from floorwatch_common.recipients import area_key
 from floorwatch_common.site import Camera, Site
@@ -37,6 +37,11 @@ def watching(site: Site, camera: Camera, time_s: float) -> dict[ConductName, Wat
         for name, watch in watches.items()
         if watch and _is_on(watch.switch, site, time_s)
     }
+
+
+def watched_types(site: Site, camera: Camera, time_s: float) -> list[str]:
+    health = (name for name in HEALTH if minds(site, camera, name, time_s, camera.zones))
+    return [*health, *watching(site, camera, time_s)]
 
 
 def switch_of(site: Site, camera: Camera, name: ConductName) -> ConductSwitch:

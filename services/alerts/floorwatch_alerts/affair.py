@@ -42,7 +42,7 @@ USUAL: dict[ConductName, Usual] = {
     "fight": Usual("warning", after_s=3, quiet_s=5, again_s=30, shared=True),
     "climbing": Usual("warning"),
     "phone_use": Usual("notice", quiet_s=5, again_s=60),
-    "vehicle_on_walkway": Usual("warning", again_s=5, shared=True),
+    "vehicle_on_walkway": Usual("warning", quiet_s=2, again_s=5, shared=True),
     "restricted_zone": Usual("notice", again_s=30),
     "running": Usual("notice"),
     "no_mask": Usual("notice", quiet_s=10, again_s=3600),
@@ -171,7 +171,7 @@ class Affair:
 
     def _begin(self) -> Incident:
         seen, conduct = self.latest, self.latest.conduct
-        name = repr((self.name, seen.camera_id, seen.time_s, list(conduct.xyxy)))
+        name = repr((self.name, seen.camera_id, seen.time_s, *conduct.track_ids, *conduct.xyxy))
         digest = sha256(name.encode()).hexdigest()
         return Incident(
             id=digest[:20],

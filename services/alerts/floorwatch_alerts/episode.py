@@ -19,8 +19,9 @@ from floorwatch_alerts.condition import (
     STUMBLE,
     Condition,
 )
-from floorwatch_alerts.grading import Grade, grade, went_down_after_clutching
+from floorwatch_alerts.grading import TOLD_BY, Grade, grade, went_down_after_clutching
 from floorwatch_alerts.lifecycle import outdates
+from floorwatch_alerts.names import TYPES
 from floorwatch_alerts.whereabouts import has_new_view, locate
 from floorwatch_common.incident_types import HEALTH
 from floorwatch_common.site import Camera, Grades, Site, Zone
@@ -125,8 +126,10 @@ class Episode:
         zones = self._zones(camera)
         zone = max(zones, key=lambda zone: zone.is_perilous, default=None)
         off = [name for name in HEALTH if not minds(site, camera, name, now_s, zones)]
+        if self._incident and self.is_open:  # What has begun is seen through.
+            off = [name for name in off if name in TOLD_BY and name != TYPES[self._incident.type]]
         in_danger = zone is not None and zone.is_perilous
-        graded = grade(self.condition, in_danger, now_s, site.grades, [] if self.is_open else off)
+        graded = grade(self.condition, in_danger, now_s, site.grades, off)
         if self._incident is None and graded is None:
             return None
         before = self._incident or self._begin(camera.id)

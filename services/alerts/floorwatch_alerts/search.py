@@ -9,6 +9,7 @@ from sqlalchemy import Select, select, tuple_
 
 from floorwatch_alerts.lifecycle import State, is_alarm, is_open, state
 from floorwatch_alerts.tables import IS_OPEN, IS_QUEUED, incidents
+from floorwatch_common.incident_types import is_conduct
 from floorwatch_common.v1.incident_pb2 import SEVERITY_CRITICAL, Incident
 
 STATES: tuple[State, ...] = get_args(State)  # The database holds the index, so only append.
@@ -23,7 +24,8 @@ def queue_rank(incident: Incident) -> int | None:
     """Those still down come first, then the higher grade. None is not in the queue."""
     if not is_alarm(incident) or state(incident) in ("shelved", "resolved"):
         return None
-    if incident.fault:  # A camera never goes before a person.
+    if incident.fault or (is_conduct(incident) and incident.severity < SEVERITY_CRITICAL):
+        # These never go before someone who is down.
         return 2 if is_open(incident) else 3
     return SEVERITY_CRITICAL - incident.severity + (0 if is_open(incident) else 2)
 

@@ -9,7 +9,7 @@ from floorwatch_alerts.episode import Episode
 from floorwatch_alerts.filing import TrackName, has_strayed, lies_on, name_of, refile
 from floorwatch_alerts.names import TYPES
 from floorwatch_common.geometry import boxes, iou
-from floorwatch_common.incident_types import CONDUCT, HEALTH
+from floorwatch_common.incident_types import HEALTH, is_conduct
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Incident, Resolution
@@ -33,7 +33,7 @@ class Alerts(Service):
         self._episodes: dict[str, dict[TrackName, Episode]] = defaultdict(dict)
         self._resolved_ids: deque[str] = deque(maxlen=REMEMBER_RESOLVED)
         resumed = list(open_incidents)
-        self._affairs = Affairs(each for each in resumed if TYPES[each.type] in CONDUCT)
+        self._affairs = Affairs(each for each in resumed if is_conduct(each))
         for incident in (each for each in resumed if TYPES[each.type] in HEALTH):
             episode = Episode.resume(incident, self._resolved_ids)
             self._episodes[incident.camera_id][name_of(episode.view)] = episode

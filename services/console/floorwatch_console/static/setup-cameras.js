@@ -35,6 +35,7 @@ export async function camerasTab(tab) {
         "data-key": camera.id,
       }),
       h("a.button", { href: path`#/setup/zones/${camera.id}` }, "Zones and masks"),
+      h("a.button", { href: path`#/setup/behaviours/${camera.id}` }, "Behaviours"),
       site.floors && h("a.button", { href: path`#/setup/calibration/${camera.id}` }, "Calibrate"),
       removeButton(
         camera.id,

@@ -11,6 +11,13 @@ const KINDS = {
   sofa: "Sofa: lying is excused",
   bench: "Bench: lying is excused",
   dangerous: "Dangerous: critical at once",
+  stairs: "Stairs: being down is critical; no phones",
+  crossing: "Crossing: no phones",
+  restricted: "Restricted: nobody should stand here",
+  barrier: "Barrier: a fence or gate, not to be climbed",
+  walkway: "Walkway: no vehicles",
+  door: "Door: where people board",
+  window: "Window: scenery that moves",
 };
 const HOW =
   "Click the picture to add a corner. Drag a corner, or move it with the arrow keys; Delete " +

@@ -4,13 +4,9 @@ import { path } from "./api.js";
 import { h } from "./dom.js";
 import { feed } from "./feed.js";
 import { icon } from "./icons.js";
+import { CONDUCT_TYPES, HEALTH_TYPES } from "./types.js";
 
 export const OUTCOMES = { real: "Real", false: "False alarm", drill: "Drill" };
-export const HEALTH_TYPES = ["fall", "collapse", "person_down", "distress"];
-export const CONDUCT_TYPES = [
-  "fight", "climbing", "phone_use", "vehicle_on_walkway", "restricted_zone", "running", "no_mask",
-  "oversized_object", "crowding", "own_class",
-];
 export const TYPES = [...HEALTH_TYPES, ...CONDUCT_TYPES, "camera_fault"];
 export const SEVERITIES = ["critical", "warning", "notice"];
 const CAMERA_STATES = {
