@@ -10,6 +10,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from floorwatch_common.addresses import split_credentials, with_credentials
 from floorwatch_common.errors import UserError
 
 PREFIX = "floorwatch:"
@@ -26,7 +27,7 @@ class RedisState:
     def __init__(self, url: str) -> None:
         try:
             self._redis = redis.Redis.from_url(
-                url,
+                with_credentials(*split_credentials(url)),
                 socket_timeout=TIMEOUT_S,
                 socket_connect_timeout=TIMEOUT_S,
                 retry=Retry(NoBackoff(), 0),

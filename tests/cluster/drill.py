@@ -39,6 +39,10 @@ class Outcome:
     shown_after_s: float | None  # From the break until operators were shown it.
     warned_after_s: float  # From the break until the integrator had the alarm.
 
+    def summary(self):
+        shown = f", outage shown after {self.shown_after_s:.1f} s" if self.shown_after_s else ""
+        return f"{self.incident['type']} told after {self.warned_after_s:.1f} s{shown}"
+
 
 class Drill:
     def __init__(self, cluster, integrator, rtsp, clip):
