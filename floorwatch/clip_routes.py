@@ -29,7 +29,8 @@ Range = Annotated[str | None, Header(alias="Range")]
 
 
 class ClipRoutes:
-    def __init__(self, desk: Room, library: Library, renders: Renders) -> None:
+    def __init__(self, desk: Room, library: Library, renders: Renders, scratch: Path) -> None:
+        self._scratch = scratch
         self._desk, self._library, self._renders = desk, library, renders
         self._files, self._exports = Downloads(16, "download"), Downloads(1, "export")
         self.router = router = APIRouter(prefix=PREFIX + "/{incident_id}", tags=["clips"])
@@ -122,7 +123,7 @@ class ClipRoutes:
         return self._files.response(path.open("rb"), path.stat().st_size, wanted, MP4)
 
     def _export(self, incident: Incident) -> BufferedIOBase:
-        desk, file = self._desk, TemporaryFile(dir=self._desk.data_dir)  # noqa: SIM115
+        desk, file = self._desk, TemporaryFile(dir=self._scratch)  # noqa: SIM115
         export, timeline = Export(file), desk.timeline(incident.id)
         export.add_clips(incident.id, self._library, self._renders)
         if snapshot := desk.snapshot(incident.id):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from pathlib import Path
 
 from fastapi import FastAPI
 from google.protobuf.message import Message
@@ -49,14 +50,15 @@ class Pictures:
         return Sieve(alerts, self._objects)
 
     def attach(self, desk: Desk) -> AbstractContextManager[None]:
-        return self.serve(desk, desk.app)
+        return self.serve(desk, desk.app, desk.data_dir, desk.data_dir)
 
     @contextmanager
-    def serve(self, desk: Room, app: FastAPI) -> Iterator[None]:
+    def serve(self, desk: Room, app: FastAPI, folder: Path, scratch: Path) -> Iterator[None]:
+        """Replicas may share the `folder`, but not their `scratch`."""
         self._desk, self.footage = desk, Footage(lambda: desk.site)
-        library = Library(desk.data_dir / "clips", lambda: desk.site.storage)
+        library = Library(folder / "clips", lambda: desk.site.storage)
         library.may_be_recorded_elsewhere = self.may_be_recorded_elsewhere
-        renders = Renders(desk.data_dir / "renders", library, self.footage.privacy)
+        renders = Renders(scratch / "renders", library, self.footage.privacy)
         desk.snapshot_filter = self.footage.privacy.masked_jpeg
         desk.report_faults(self._failures)
         with ExitStack() as opened:
@@ -65,7 +67,8 @@ class Pictures:
             self._take_pictures(library, opened)
             self._recognise_objects(opened)
             self._start(self._frames, self.footage, opened)
-            for routes in ClipRoutes(desk, library, renders), LiveRoutes(desk, self.footage):
+            clip_routes = ClipRoutes(desk, library, renders, scratch)
+            for routes in clip_routes, LiveRoutes(desk, self.footage):
                 app.include_router(opened.enter_context(closing(routes)).router)
             yield
 

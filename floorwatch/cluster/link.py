@@ -19,7 +19,7 @@ from floorwatch_alerts.desk import Desk
 from floorwatch_common.site import Camera
 from floorwatch_common.v1.cluster_pb2 import Question, Status, Trial
 from floorwatch_common.v1.health_pb2 import Signal
-from floorwatch_common.v1.incident_pb2 import Incident, Resolution, Silences, Snapshot
+from floorwatch_common.v1.incident_pb2 import Change, Incident, Resolution, Silences, Snapshot
 from floorwatch_common.v1.media_pb2 import Recognised
 from floorwatch_common.v1.site_pb2 import SiteDocument
 from floorwatch_common.v1.teaching_pb2 import Schooling
@@ -43,6 +43,7 @@ class Link:
         desk.presence.trouble_of = self._trouble_of
         desk.report_faults(self._roster.faults)
         desk.subscribe(self._tell)
+        desk.when_leading_changes(self._tell_again)
         replica.describe = self._describe
         replica.follow(topics.SNAPSHOTS)
         replica.listen(self._hear)
@@ -64,6 +65,11 @@ class Link:
             if isinstance(message, SiteDocument):
                 kafka.publish(sealed(self._desk.site.cameras, self._replica.settings.key))
             kafka.publish(message)
+
+    def _tell_again(self) -> None:
+        """The last leader may have died before media heard of them."""
+        for incident in self._desk.open_incidents():
+            self._tell(Change(event="repeated", incident=incident, time_s=self._desk.clock()))
 
     def _hear(self, message: Message) -> None:
         if isinstance(message, Recognised):

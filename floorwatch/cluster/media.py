@@ -1,18 +1,23 @@
 """`serve media`: snapshots, clips and live view for this replica's share of the cameras."""
 
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi import FastAPI
 from google.protobuf.message import Message
+from sqlalchemy.exc import SQLAlchemyError
 
 from floorwatch.cluster import topics
 from floorwatch.cluster.outpost import Outpost
 from floorwatch.cluster.questions import answer_questions
 from floorwatch.cluster.readers import Share
 from floorwatch.cluster.replica import Replica
+from floorwatch.folders import data_dir
 from floorwatch.pictures import Pictures
+from floorwatch_alerts import data_folder
 from floorwatch_alerts.guard import Guard
 from floorwatch_alerts.problems import report_problems
 from floorwatch_alerts.server import serving
@@ -54,7 +59,9 @@ class Media:
     def open(self, opened: ExitStack) -> None:
         """Whoever takes a camera over reads again all that a clip can begin with."""
         replica = self._replica
-        opened.enter_context(self._pictures.serve(self._room, self.app))
+        with data_folder.using(folder := data_dir()):
+            scratch = Path(opened.enter_context(TemporaryDirectory()))
+        opened.enter_context(self._pictures.serve(self._room, self.app, folder, scratch))
         keep = self._pictures.footage.handle
         replica.past_s |= {topics.PEOPLE: KEEP_S, topics.EVENTS: KEEP_S}
         for topic in topics.BY_AREA:
@@ -75,6 +82,8 @@ class Media:
             if incident.id not in self._recalled or not incident.has_snapshot:
                 self._room.recall(incident)
         self._recalled = {incident.id for incident in still_open}
+        with suppress(SQLAlchemyError):  # Alerts shows that outage.
+            self._room.accounts.refresh()
 
     def _hear(self, message: Message) -> None:
         if not isinstance(message, People | Tracks):

@@ -1,15 +1,16 @@
 """The control room as a media replica knows it: by what Kafka tells, and from the database."""
 
+import secrets
 import time
 from contextlib import ExitStack, closing
 
 from google.protobuf.message import Message
 
 from floorwatch.cluster.replica import Replica
-from floorwatch.folders import data_dir
-from floorwatch_alerts import data_folder, postgresql
-from floorwatch_alerts.accounts import Accounts
+from floorwatch_alerts import postgresql
 from floorwatch_alerts.audit import Audit
+from floorwatch_alerts.replicas.desk import COOKIE
+from floorwatch_alerts.replicas.logins import RememberedAccounts
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.search import Search
 from floorwatch_alerts.store import Store
@@ -18,7 +19,6 @@ from floorwatch_common.site import Site
 from floorwatch_common.v1.incident_pb2 import Change, Incident, Silence, Silences, Snapshot
 from floorwatch_common.v1.site_pb2 import SiteDocument
 
-COOKIE = "floorwatch"
 REMEMBER_INCIDENTS = 10_000  # Their clips can be played while the database is away.
 RECORDED_FOR_S = 60.0  # After an incident has ended, at the most.
 
@@ -26,15 +26,16 @@ RECORDED_FOR_S = 60.0  # After an incident has ended, at the most.
 class Outpost(Room):
     """It checks logins and adds to the audit log itself. All else that it does goes to alerts."""
 
+    accounts: RememberedAccounts
+
     def __init__(self, replica: Replica, opened: ExitStack) -> None:
-        super().__init__(data_dir(), time.time)
+        super().__init__(time.time)
         self._replica, settings = replica, replica.settings
-        with data_folder.using(self.data_dir):
-            self.owner_token, _ = data_folder.owner_token(self.data_dir)
+        self.owner_token = settings.token or secrets.token_hex(32)
         self.cookie_name, self.public_url = COOKIE, settings.exposure.origin or ""
         self.engine = opened.enter_context(postgresql.migrated(settings.database_url))
         self.writer = opened.enter_context(closing(Writer(self.engine)))
-        self.accounts = Accounts(self.engine, self.clock)
+        self.accounts = RememberedAccounts(self.engine, self.clock)
         self.audit, self._store = Audit(self.engine, self.writer), Store(self.engine)
         self._heard = {each.id: each for each in self._store.find(Search(open=True))}
         self._silences: list[Silence] = []

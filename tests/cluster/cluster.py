@@ -206,7 +206,7 @@ class Integrator(threading.Thread):
 
 
 def incident_in(event):
-    return event["data"].get("incident")
+    return event["data"] if "subject" in event else None
 
 
 def reader_of(address, topic, fetch_wait_ms=100):
