@@ -1,45 +1,55 @@
 """Tries a camera once, and says in plain words what is wrong with it."""
 
-import time
-from contextlib import suppress
+import threading
+from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
-import av
-from av.container import InputContainer
-
+from floorwatch_common.decoder import Decoder
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Camera
-from floorwatch_ingest.live import MAX_STILL_BYTES
-from floorwatch_ingest.packets import demuxed, is_bare_pictures, video_of
-from floorwatch_ingest.sources import check_source, connect, is_file
-from floorwatch_ingest.status import cause_of
+from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_ingest.connection import Connection
+from floorwatch_ingest.packets import turned
+from floorwatch_ingest.recording import Recording
+from floorwatch_ingest.sources import check_source, is_file
 
-PATIENCE_S = 6.0
+PATIENCE_S = 8.0
 
 
 def probe(camera: Camera) -> dict[str, Any]:
+    decoder = Decoder()
     try:
-        check_source(address := camera.address())
-        opened = av.open(address) if is_file(address) else connect(address, camera.transport)
-        with opened as container:
-            return {"ok": True, "cause": None} | _video(container)
+        with closing(first_frames(camera, PATIENCE_S)) as frames:
+            for frame in frames:
+                for picture in decoder.decode(frame):
+                    width, height = picture.size_wh
+                    size = {"width": width, "height": height}
+                    return {"ok": True, "cause": None, "codec": frame.codec, **size}
     except UserError as error:
         return {"ok": False, "cause": str(error)}
-    except (av.FFmpegError, OSError, EOFError, ValueError) as error:
-        return {"ok": False, "cause": cause_of(error)}
+    return {"ok": False, "cause": no_picture(PATIENCE_S)}
 
 
-def _video(container: InputContainer) -> dict[str, Any]:
-    if not (stream := video_of(container)):
-        raise UserError("it offers no video that can be decoded")
-    if is_bare_pictures(container) and 0 < (container.size or 0) < MAX_STILL_BYTES:
-        raise UserError("this address gives a still picture; use the camera's stream")
-    deadline_s = time.monotonic() + PATIENCE_S
-    while time.monotonic() < deadline_s:
-        with suppress(BlockingIOError, av.InvalidDataError):  # None yet, or joined midway.
-            if (packet := next(demuxed(container), None)) is None:
-                raise EOFError
-            if packet.stream is stream and (pictures := stream.decode(packet)):
-                size = {"width": pictures[0].width, "height": pictures[0].height}
-                return {"codec": stream.codec_context.name, **size}
-    raise UserError(f"no picture came in {PATIENCE_S:g} s; set it to send a key frame every 2 s")
+def no_picture(waited_s: float) -> str:
+    return f"no picture came in {waited_s:g} s; set it to send a key frame every 2 s"
+
+
+def first_frames(camera: Camera, for_s: float) -> Generator[Frame, None, None]:
+    """Those of one connection, or of the start of a file. A failure is a UserError."""
+    check_source(address := camera.address())
+    if is_file(address):
+        with Recording(address, camera.id, camera.turn_deg) as recording:
+            for frame in recording.frames():
+                if frame.time_s > for_s:
+                    return
+                yield frame
+        return
+    stop = threading.Event()
+    timer = threading.Timer(for_s, stop.set)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield from turned(Connection(address, camera.transport, stop).frames(), camera.turn_deg)
+    finally:
+        timer.cancel()

@@ -1,20 +1,20 @@
 """Turns one camera's encoded frames back into pictures."""
 
-import threading
 from collections import deque
 from dataclasses import dataclass
-from functools import lru_cache
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import Interpolation
 
 from floorwatch_common.geometry import Picture
 from floorwatch_common.hardware import decoding_context
+from floorwatch_common.pixels import CODEC_OPTIONS, scaled
 from floorwatch_common.v1.frame_pb2 import Frame
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+MAX_PIXEL_ASPECT = 4.0  # Anything beyond it, either way, is a damaged header.
 _HIDDEN_PTS = -1  # A packet's pts comes back on its picture, however the codec reorders them.
 
 
@@ -26,6 +26,7 @@ class Decoded:
     _planes: av.VideoFrame
     _pixel_aspect: float
     _rotation_deg: int
+    _mirrored: bool
 
     @property
     def size_wh(self) -> tuple[int, int]:
@@ -38,7 +39,7 @@ class Decoded:
         return bool(self._planes.key_frame)
 
     def bgr(self, max_side: int | None = None) -> Picture:
-        """A new upright array, shrunk if a side is over `max_side`. Any thread may call this."""
+        """A new upright array, shrunk if a side is over `max_side`. One thread at a time."""
         return self._scaled(max_side, "bgr24", Interpolation.AREA)
 
     def grey(self, max_side: int) -> Picture:
@@ -49,25 +50,15 @@ class Decoded:
         return self._scaled(max_side, "gray", Interpolation.POINT)
 
     def _scaled(self, max_side: int | None, layout: str, way: Interpolation) -> Picture:
-        planes, (width, height) = self._planes, self._unturned_wh(max_side)
-        scaler = _scaler(threading.get_ident(), planes.width, planes.height, width, layout, way)
-        scaled = scaler.reformat(
-            planes, width, height, layout, interpolation=way, threads=1
-        ).to_ndarray()
+        picture = scaled(self._planes, self._unturned_wh(max_side), layout, way)
         if self._rotation_deg in _TURNS:
-            return cv2.rotate(scaled, _TURNS[self._rotation_deg])
-        return np.ascontiguousarray(scaled)
+            picture = cv2.rotate(picture, _TURNS[self._rotation_deg])
+        return cv2.flip(picture, 1) if self._mirrored else np.ascontiguousarray(picture)
 
     def _unturned_wh(self, max_side: int | None) -> tuple[int, int]:
         width, height = self._planes.width * self._pixel_aspect, self._planes.height
         scale = min(1.0, max_side / max(width, height)) if max_side else 1.0
         return max(1, round(width * scale)), max(1, round(height * scale))
-
-
-@lru_cache(maxsize=512)
-def _scaler(thread: int, *task: object) -> VideoReformatter:
-    """Setting one up costs more than using it, and it cannot be shared between threads."""
-    return VideoReformatter()
 
 
 class Decoder:
@@ -94,7 +85,7 @@ class _Stream:
         self._times_s: deque[float] = deque()
         self._codec = decoding_context(key.codec)
         self._codec.extradata = key.extradata or None
-        self._codec.thread_count = 1
+        self._codec.options = dict(CODEC_OPTIONS)
 
     def goes_on_with(self, frame: Frame) -> bool:
         if frame.end or (frame.connection, frame.codec) != (self._key.connection, self._key.codec):
@@ -124,12 +115,13 @@ class _Stream:
             return []
         timed = [(self._times_s.popleft(), planes) for planes in shown if self._times_s]
         aspect = self._key.pixel_aspect or float(self._codec.sample_aspect_ratio or 1)
+        aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1
         return [
-            Decoded(time_s, planes, aspect, self._key.rotation_deg % 360)
+            Decoded(time_s, planes, aspect, self._key.rotation_deg % 360, self._key.mirrored)
             for time_s, planes in timed
             if not planes.is_corrupt
         ]
 
 
-def _settings(key: Frame) -> tuple[bytes, int, float]:
-    return key.extradata, key.rotation_deg, key.pixel_aspect
+def _settings(key: Frame) -> tuple[object, ...]:
+    return key.extradata, key.rotation_deg, key.mirrored, key.pixel_aspect

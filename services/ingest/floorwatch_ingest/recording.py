@@ -14,6 +14,7 @@ from av.container import InputContainer
 from floorwatch_common.addresses import redact
 from floorwatch_common.decoder import Decoder
 from floorwatch_common.errors import UserError
+from floorwatch_common.pixels import CODEC_OPTIONS, SIZE_LIMIT
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_ingest.packets import Packets, demuxed, is_bare_pictures, stamped, turned, video_of
 from floorwatch_ingest.timeline import timed
@@ -61,7 +62,9 @@ class Recording:
             yield frame
         yield Frame(camera_id=self._camera_id, time_s=time_s, end=True)
         if not decodes and not decoder.decode(Frame(end=True)):
-            raise self._error("the file is damaged or encrypted: no picture can be decoded")
+            cause = "the file is damaged or encrypted: no picture can be decoded"
+            is_sized = self._stream.codec_context.width  # FFmpeg forgets a size that it refuses.
+            raise self._error(cause if is_sized else f"{cause}, or they are over {SIZE_LIMIT}")
         if self._broke_off():
             raise self._error(f"the file is cut short or damaged: it breaks off at {time_s:.1f} s")
 
@@ -74,7 +77,13 @@ class Recording:
         # FFmpeg never sees the name, so cannot take it for a protocol or a pattern.
         nameless = opened.enter_context(os.fdopen(file.fileno(), "rb", closefd=False))
         try:
-            container = av.open(nameless, "r", container_options=_OPTIONS, metadata_errors="ignore")
+            container = av.open(
+                nameless,
+                "r",
+                options=CODEC_OPTIONS,
+                container_options=_OPTIONS,
+                metadata_errors="ignore",
+            )
         except (av.FFmpegError, OSError):
             raise self._error("not a video, or cut short before its first frame") from None
         return opened.enter_context(container)
@@ -89,8 +98,11 @@ class Recording:
             raise self._error("the file is empty")
 
     def _video(self) -> av.VideoStream:
-        if stream := video_of(self._container):
-            return stream
+        try:
+            if stream := video_of(self._container):
+                return stream
+        except UserError as error:
+            raise self._error(str(error)) from None
         if self._container.streams.audio:
             raise self._error("the file has sound but no video that can be decoded")
         raise self._error("the file has no video that can be decoded")

@@ -11,6 +11,7 @@ from av.device import enumerate_input_devices
 
 from floorwatch_common.addresses import readings, redact, split_credentials
 from floorwatch_common.errors import UserError
+from floorwatch_common.pixels import CODEC_OPTIONS
 from floorwatch_ingest.clock import now_s
 from floorwatch_ingest.recording import Recording
 
@@ -96,6 +97,7 @@ def _open(target: str, demuxer: str | None, options: dict[str, str]) -> InputCon
             target,
             "r",
             format=demuxer,
+            options=CODEC_OPTIONS,
             container_options=_PROMPT | options,
             metadata_errors="ignore",
             timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),

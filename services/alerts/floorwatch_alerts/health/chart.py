@@ -49,7 +49,7 @@ class Chart:
         self.courses = {fault: Course() for fault in WORDS}
         self.signal = Signal()
         self.heard_s = now_s
-        self._late_s = 0.0
+        self._late_s, self._is_silent = 0.0, False
         self._vitals: Vitals | None = None
         self._moved_s = self._settled_s = 0.0
 
@@ -73,21 +73,26 @@ class Chart:
         else:
             self.courses[fault].is_dismissed = True
 
+    def cause_of(self, fault: CameraFault) -> str:
+        if fault == OVERLOADED and self._is_silent and self.signal.up:
+            return "frames arrive, but the detector has stalled or cannot decode them"
+        return self.signal.cause if fault == SIGNAL_LOST else ""
+
     def review(self, now_s: float, ignored: Collection[str], is_live: bool) -> None:
         symptoms = self._of_picture(ignored)
         if is_live:
-            is_silent = now_s - self.heard_s >= SILENT_S
-            symptoms = ({} if is_silent else symptoms) | self._of_signal(is_silent)
+            self._is_silent = now_s - self.heard_s >= SILENT_S
+            symptoms = ({} if self._is_silent else symptoms) | self._of_signal()
         for fault, course in self.courses.items():
             if fault in symptoms:
                 _follow(fault, course, symptoms[fault], now_s)
 
-    def _of_signal(self, is_silent: bool) -> dict[CameraFault, bool]:
+    def _of_signal(self) -> dict[CameraFault, bool]:
         if self.signal.ended:
             return dict.fromkeys(WORDS, False)
-        is_behind = self.signal.up if is_silent else self._late_s > LATE_S
+        is_behind = self.signal.up if self._is_silent else self._late_s > LATE_S
         symptoms = {OVERLOADED: is_behind or self.signal.dropping}
-        return symptoms | {SIGNAL_LOST: is_silent and not self.signal.up}
+        return symptoms | {SIGNAL_LOST: self._is_silent and not self.signal.up}
 
     def _of_picture(self, ignored: Collection[str]) -> dict[CameraFault, bool]:
         """A fault that another hides is left out: it neither begins nor ends."""

@@ -109,7 +109,7 @@ class Health(Service):
         """Those that have the fault, each with its cause where that is known."""
         charts = ((each, self._charts[each]) for each in camera_ids if each in self._charts)
         return {
-            camera_id: chart.signal.cause if fault == SIGNAL_LOST else ""
+            camera_id: chart.cause_of(fault)
             for camera_id, chart in charts
             if chart.courses[fault].is_fault and not chart.courses[fault].is_dismissed
         }
