@@ -160,6 +160,8 @@ class _SiteFile:
                 settings = self._mapping(value, here) | settings
             elif not (_is_empty(value) and name.isidentifier()):
                 settings[name] = self._value(value, here)
+            elif where[-1:] == ("behaviours",):
+                raise self.error(here, f"{name} is empty; write true or false after it")
             elif name == "password":
                 raise self.error(here, "password is empty; one that starts with # needs quotes")
         return settings

@@ -4,8 +4,9 @@ import secrets
 from dataclasses import dataclass
 
 from floorwatch_alerts.lifecycle import ask_anew, is_alarm, is_open, state
-from floorwatch_alerts.names import OUTCOMES
+from floorwatch_alerts.names import OUTCOMES, TYPES
 from floorwatch_alerts.problems import Conflict, StillDown
+from floorwatch_common.incident_types import HEALTH, is_conduct
 from floorwatch_common.site import Camera
 from floorwatch_common.v1.incident_pb2 import (
     INCIDENT_TYPE_FALL,
@@ -89,7 +90,7 @@ class Act:
 
     def silence(self, note: str, confirmed: bool) -> str | None:
         self._refuse_if_resolved()
-        if self.incident.drill or not is_open(self.incident):
+        if self.incident.drill or not is_open(self.incident) or is_conduct(self.incident):
             raise Conflict("Only what is still lying in view can be silenced.")
         return self.resolve(OUTCOME_FALSE, note, confirmed)
 
@@ -100,7 +101,7 @@ class Act:
 
     def _confirm_if_down(self, confirmed: bool, verb: str) -> None:
         is_down = is_open(self.incident) and is_alarm(self.incident) and not self.incident.drill
-        if is_down and not confirmed and not self.incident.fault:
+        if is_down and not confirmed and TYPES[self.incident.type] in HEALTH:
             raise StillDown(f"This person has not been seen to recover. Confirm to {verb} anyway.")
 
     def _answer(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from floorwatch_common.geometry import Floats, Picture, centre_xy
+from floorwatch_common.incident_types import is_conduct
 from floorwatch_common.v1.incident_pb2 import Incident, IncidentType, Severity
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_UP, Behaviour, People, Person, View
 from floorwatch_media.pen import SEVERITY_COLOURS, Colour, Pen
@@ -67,7 +68,7 @@ class Overlay:
 
     def __init__(self) -> None:
         self._figures: dict[int, _Figure] = {}
-        self._incidents: dict[int, Incident] = {}  # By person.
+        self._incidents: dict[str, Incident] = {}
 
     def see(self, people: People) -> None:
         before, self._figures = self._figures, {}
@@ -78,15 +79,17 @@ class Overlay:
 
     def note(self, incident: Incident) -> None:
         self._incidents = {
-            person_id: other
-            for person_id, other in self._incidents.items()
+            other.id: other
+            for other in self._incidents.values()
             if other.id != incident.id and _is_shown(other, incident.updated_s)
-        } | {incident.person_id: incident}
+        } | {incident.id: incident}
 
     def draw(self, picture: Picture, time_s: float) -> Picture:
         """A copy of the picture, drawn on. An incident stays in sight when its person is lost."""
         pen = Pen(picture.copy())
-        incidents = {key: each for key, each in self._incidents.items() if _is_shown(each, time_s)}
+        # A person is labelled by their latest incident, and by one of health before any other.
+        ranked = sorted(self._incidents.values(), key=lambda each: not is_conduct(each))
+        incidents = {each.person_id: each for each in ranked if _is_shown(each, time_s)}
         labels = []
         for person_id in dict.fromkeys([*incidents, *self._figures]):
             figure, incident = self._figures.get(person_id), incidents.get(person_id)
@@ -112,7 +115,8 @@ def _caption(person_id: int, figure: _Figure | None, incident: Incident | None) 
         return [seen]
     kind = _words(IncidentType.Name(incident.type), "INCIDENT_TYPE_").upper()
     grade = _words(Severity.Name(incident.severity), "SEVERITY_")
-    return [f"{kind}: {grade}{', ended' if incident.HasField('end_s') else ''}", seen]
+    told = f"{kind}: {grade}{', ended' if incident.HasField('end_s') else ''}"
+    return [told, seen] if person_id else [told]  # A vehicle or a crowd is nobody.
 
 
 def _words(name: str, prefix: str) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from floorwatch_alerts.delivery.record import ALARMS, TEST, Delivery, Form
+from floorwatch_common.incident_types import CONDUCT
 from floorwatch_common.site import Site
 
 LATE_AFTER_S = 120
@@ -24,6 +25,11 @@ OPENINGS = {
     "noted": "Note",
 }
 FAULT_OPENINGS = OPENINGS | {"reminded": "{severity}, still not mended", "ended": "Over"}
+CONDUCT_OPENINGS = OPENINGS | {
+    "reopened": "{severity}, again",
+    "reminded": "{severity}, still going on",
+    "ended": "Over",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Message:
         if event == TEST:
             return "TEST: a message from floorwatch"
         openings = FAULT_OPENINGS if "fault" in incident else OPENINGS
+        openings = CONDUCT_OPENINGS if incident["type"] in CONDUCT else openings
         opening = openings.get(event, "{severity}" if event in ALARMS else event.capitalize())
         opening = opening.format(severity=incident["severity"].upper())
         place = one_line(incident["place"] or incident["camera_id"])[:MAX_PLACE_CHARACTERS]

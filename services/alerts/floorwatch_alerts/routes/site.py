@@ -9,6 +9,7 @@ from floorwatch_alerts.routes.shapes import Json, RawBody
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Site
 from floorwatch_common.site_file import as_site_file, read_settings
+from floorwatch_common.watching import watched_types
 
 router = APIRouter(prefix="/site", tags=["set-up"])
 
@@ -34,6 +35,13 @@ def change_site(
 @router.get("/schema")
 def get_schema(_: Admin) -> Json:
     return Site.model_json_schema()
+
+
+@router.get("/watching")
+def get_watching(_: Admin, room: TheRoom) -> dict[str, list[str]]:
+    """For each camera, the types that its profile, zones and switches have on now."""
+    site = room.site
+    return {camera.id: watched_types(site, camera, room.clock()) for camera in site.cameras}
 
 
 @router.get("/export", **shapes.gives_file("application/yaml"))

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 import { feed, isQueued } from "./feed.js";
 import { ask, button, choices, field, select, toast } from "./forms.js";
 import { icon } from "./icons.js";
+import { isOfHealth } from "./types.js";
 import { OUTCOMES, duration, linkTo, options, placeOf, titleOf } from "./words.js";
 
 const STILL_DOWN = "urn:floorwatch:still-down";
@@ -55,7 +56,7 @@ async function close(incident, action, title, fields, toBody) {
     warning.hidden = false;
     tick.querySelector("input").required = true;
   };
-  if (incident.open && !incident.drill && !incident.fault && isQueued(incident)) insist();
+  if (incident.open && !incident.drill && isOfHealth(incident) && isQueued(incident)) insist();
   const submit = async ({ confirm, ...values }) => {
     await act(incident, action, { ...toBody(values), confirm: Boolean(confirm) }).catch((error) => {
       if (error.type === STILL_DOWN) insist();

@@ -3,6 +3,7 @@
 import { api, checkLogin, socketTo } from "./api.js";
 import { pause } from "./dom.js";
 import { sound } from "./sound.js";
+import { isOfHealth } from "./types.js";
 
 const SILENCE_S = 7; // The server sends a heartbeat every 2 s.
 const RETRY_S = 1;
@@ -17,6 +18,7 @@ const byUrgency = (a, b) =>
   b.open - a.open ||
   Boolean(a.fault) - Boolean(b.fault) ||
   GRADES.indexOf(b.severity) - GRADES.indexOf(a.severity) ||
+  isOfHealth(b) - isOfHealth(a) ||
   a.raised_s - b.raised_s;
 
 /** Tells "change" of anything, and "incident" with the incident as its detail. */

@@ -5,6 +5,7 @@ import { calibrationTab } from "./calibration.js";
 import { fill, h } from "./dom.js";
 import { heading, toast } from "./forms.js";
 import { auditTab, usersTab } from "./setup-access.js";
+import { behavioursTab } from "./setup-behaviours.js";
 import { camerasTab } from "./setup-cameras.js";
 import { floorsTab } from "./setup-floors.js";
 import { planTab } from "./setup-plan.js";
@@ -17,6 +18,7 @@ const TABS = {
   cameras: { title: "Cameras", draw: camerasTab },
   zones: { under: "cameras", draw: zonesTab },
   calibration: { under: "cameras", draw: calibrationTab },
+  behaviours: { title: "Behaviours", draw: behavioursTab },
   plan: { title: "Floor plan", draw: planTab },
   floors: { title: "Floors", draw: floorsTab },
   schedules: { title: "Schedules", draw: schedulesTab },
