@@ -5,6 +5,8 @@ import logging
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from floorwatch_common.errors import UserError
@@ -37,10 +39,21 @@ def start() -> None:
     if as_json():
         logging.root.handlers[0].setFormatter(JsonLines())
         logging.captureWarnings(True)
-        sys.excepthook = lambda _, error, __: log.critical("crashed", exc_info=error)
         threading.excepthook = lambda crash: log.error("a thread crashed", exc_info=crash.exc_value)
     elif _format() != "text":
         raise UserError(f"{VARIABLE} is {_format()}: give text or json")
+
+
+@contextmanager
+def crash_logged() -> Iterator[None]:
+    """Typer puts a hook of its own in sys.excepthook."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, UserError) or not as_json():
+            raise
+        log.critical("crashed", exc_info=error)
+        sys.exit(1)
 
 
 def _format() -> str:

@@ -15,7 +15,6 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from floorwatch.demo import FPS
 from floorwatch_common.site_file import as_site_file
 from floorwatch_simulator import Scene, demo_scene, site_of
 
@@ -44,7 +43,7 @@ def prepare(folder: Path, scene: Scene) -> None:
     text("console.pem", _certificate_and_key())
     text("site.yaml", _site_file(scene))
     for camera in scene.cameras:
-        once(f"{camera.name}.mp4", partial(scene.write_video, camera, fps=FPS))
+        once(f"{camera.name}.mp4", partial(scene.write_video, camera))
 
 
 def _site_file(scene: Scene) -> str:
