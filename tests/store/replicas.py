@@ -74,12 +74,13 @@ class LooseWire(KafkaWire):
 
 
 class Replica(Console):
-    def __init__(self, broker, database_url, site):
+    def __init__(self, broker, database_url, site, **options):
         with ExitStack() as opened:
             kafka = opened.enter_context(Kafka(broker.url))
             eventually(lambda: kafka.make_topics(partitions=2))
             self.wire = LooseWire(kafka)
-            desk = ReplicaDesk(Shared(database_url, KEY, TOKEN), self.wire, Event(), site, port=0)
+            shared = Shared(database_url, KEY, TOKEN)
+            desk = ReplicaDesk(shared, self.wire, Event(), site, port=0, **options)
             self.desk = opened.enter_context(desk)
             opened.callback(self.wire.mend)
             super().__init__(desk.url, opened.pop_all())
@@ -93,8 +94,11 @@ class Replicas:
         self.broker, self.database_url, self._all = broker, database_url, []
 
     def start(self, *recipients, **settings):
-        site = Site.model_validate({"cameras": CAMERAS, "recipients": recipients} | settings)
-        self._all.append(Replica(self.broker, self.database_url, site))
+        given = {"cameras": CAMERAS, "recipients": recipients} | settings
+        return self.start_with(Site.model_validate(given))
+
+    def start_with(self, site, **options):
+        self._all.append(Replica(self.broker, self.database_url, site, **options))
         return self._all[-1]
 
     def pair(self, *recipients, **settings):
