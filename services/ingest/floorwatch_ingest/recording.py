@@ -1,5 +1,6 @@
 """A video file, read as a camera's frames."""
 
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -29,6 +30,15 @@ _BROADCAST = ("mpegts", "mpeg")
 _STATES_ITS_LENGTH = ("mov,", "matroska,", "avi", "flv")
 # With no protocol allowed, a playlist can open neither the network nor another file.
 _OPTIONS = {"protocol_whitelist": "none", "fflags": "-genpts"}
+
+
+class _Reader(io.BufferedReader):
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """A damaged index points anywhere. PyAV would print an error, or raise it later."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
 
 
 class Recording:
@@ -75,7 +85,7 @@ class Recording:
         except OSError as error:
             raise self._error(str(error.strerror).lower()) from None
         # FFmpeg never sees the name, so cannot take it for a protocol or a pattern.
-        nameless = opened.enter_context(os.fdopen(file.fileno(), "rb", closefd=False))
+        nameless = opened.enter_context(_Reader(io.FileIO(file.fileno(), closefd=False)))
         try:
             container = av.open(
                 nameless,

@@ -17,6 +17,7 @@ MOTION_LEVELS = 8
 NOISY = 0.3  # Lower it and an encoder that refines a clean picture passes for noise.
 SILENT = 0.05
 NOISY_TIMES = 2  # In one spell with no motion.
+NOISY_KEYS = 8  # In a row, where all are key frames, since their rounding changes now and then.
 
 
 class Pulse:
@@ -44,17 +45,21 @@ class Pulse:
             self._since = decoded
             self._compare_keys(decoded)
         elif decoded.time_s >= max(self._felt_s + EVERY_S, self._since.time_s + MIN_APART_S):
-            self._compare(self._since.sample(SIDE_PX), decoded.sample(SIDE_PX), decoded.time_s)
+            self._compare(self._since.sample(SIDE_PX), decoded)
             self._since, self._felt_s = decoded, decoded.time_s
         self.is_still = decoded.time_s - self._alive_s >= STILL_S
 
-    def _compare(self, before: Picture, now: Picture, time_s: float) -> None:
+    def _compare(self, before: Picture, decoded: Decoded) -> None:
+        now, time_s = decoded.sample(SIDE_PX), decoded.time_s
         moved, noise = _has_moved(before, now), _differing(before, now)
         if moved or noise > SILENT:
             self._alive_s = time_s
             self._keys_differ.clear()
         if moved:
             self._moved_s, self._noisy_times = time_s, 0
+        elif decoded.key:
+            self._noisy_times = self._noisy_times + 1 if noise >= NOISY else 0
+            self.has_noise |= self._noisy_times >= NOISY_KEYS
         else:
             self._hear(noise)
 
