@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
-from floorwatch.commands import doctor, export_triton, serve, teach
+from floorwatch.commands import doctor, export_triton, serve, teach, train
 from floorwatch.commands.options import (
     DEFAULT_PORT,
     DetectorFile,
@@ -40,6 +40,7 @@ app.add_typer(serve.app)
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
 app.add_typer(teach.app)
+app.add_typer(train.app)
 app.add_typer(doctor.app)
 
 
