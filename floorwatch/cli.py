@@ -54,7 +54,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # Or it prints two lines for each retry.
     try:
         logs.start()
-        app(prog_name="floorwatch")
+        with logs.crash_logged():
+            app(prog_name="floorwatch")
     except UserError as error:
         terminal.complain(error)
         sys.exit(1)
