@@ -38,7 +38,7 @@ class Motion:
         if abs(light) > LIGHT_STEP:
             return Change(np.zeros_like(now), new_view=True)
         tiles = cv2.resize(mask * 255, (8, 6), interpolation=cv2.INTER_AREA)
-        affine = _camera_motion(last, now) if (tiles > 4).mean() > SHAKEN_SHARE else None
+        affine = camera_motion(last, now) if (tiles > 4).mean() > SHAKEN_SHARE else None
         if affine is None:
             return Change(mask)
         size = now.shape[::-1]
@@ -55,7 +55,7 @@ def _changed(last: Picture, now: Picture) -> tuple[Picture, float]:
     return cv2.threshold(difference, threshold, 1, cv2.THRESH_BINARY)[1], light
 
 
-def _camera_motion(last: Picture, now: Picture) -> Floats | None:
+def camera_motion(last: Picture, now: Picture) -> Floats | None:
     corners = cv2.goodFeaturesToTrack(last, 100, 0.01, 12)
     if corners is None or len(corners) < 12:
         return None
