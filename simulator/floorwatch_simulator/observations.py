@@ -103,7 +103,7 @@ class Observer(Service):
         xyxy = boxes(observation.displaced.xyxy) * self._scale
         tracks = dict(zip(observation.displaced.ids, xyxy, strict=True))
         for look in self._attention.looks:
-            if look.kind not in (seen.LOOK_KIND_DETECT, seen.LOOK_KIND_TURNED):
+            if look.kind in (seen.LOOK_KIND_POSTURE, seen.LOOK_KIND_HANDS, seen.LOOK_KIND_POSE):
                 self._look(observation, look, tracks[look.track_id])
         kinds = {look.kind for look in self._attention.looks}
         sweep, moved = time_s >= self._sweep_s, self._unexplained(xyxy, time_s)
