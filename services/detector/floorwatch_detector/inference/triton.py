@@ -56,9 +56,10 @@ class Triton:
         with self._explained():
             reply = self._with_retries(served.name, tensor)
         try:
-            outputs = [reply.as_numpy(name) for name in served.outputs]
-            shapes = served.outputs.values()
-            return [x.reshape(-1, *shape).copy() for x, shape in zip(outputs, shapes, strict=True)]
+            return [  # Copies, since the client's arrays are read-only.
+                reply.as_numpy(name).reshape(len(pictures), *shape).copy()
+                for name, shape in served.outputs.items()
+            ]
         except (AttributeError, ValueError):  # An output is missing, or of another size.
             raise Unavailable(f"{served.name} gives other outputs: export it again") from None
 
