@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from floorwatch import terminal
-from floorwatch.commands import doctor, export_triton, serve, teach, train
+from floorwatch.commands import doctor, export_triton, keeping, serve, teach, train
 from floorwatch.commands.options import (
     DEFAULT_PORT,
     DetectorFile,
@@ -37,6 +37,7 @@ models = typer.Typer(no_args_is_help=True, help="The networks that floorwatch ru
 app.add_typer(models, name="models")
 models.add_typer(export_triton.app)
 app.add_typer(serve.app)
+app.add_typer(keeping.app)
 token = typer.Typer(no_args_is_help=True, help="Bearer tokens for the API.")
 app.add_typer(token, name="token")
 app.add_typer(teach.app)
