@@ -177,7 +177,7 @@ def outages(folder: Path, cut_s: float) -> dict:
         drill.begin_a_fall("lying")
         lying = drill.alarm_on("lying")
         outcomes = {f"kill {service}": drill.kill(service) for service in SERVICES}
-        outcomes |= {f"cut {link}": drill.cut(link, cut_s) for link in cluster.cables}
+        outcomes |= {f"cut {link}": drill.cut(link, for_s=cut_s) for link in cluster.cables}
         [now] = drill.stored("lying")
         return {
             "mistakes": drill.mistakes(),

@@ -6,17 +6,21 @@ import time
 from collections.abc import Iterator
 
 from google.protobuf.message import Message
-from prometheus_client import Histogram
+from prometheus_client import Counter, Histogram
 
 from floorwatch_common.bus import MAX_LAG_S, Inbox
 from floorwatch_common.runner import Service
 from floorwatch_common.v1.cluster_pb2 import Forgotten
 from floorwatch_common.v1.frame_pb2 import Frame
-from floorwatch_common.v1.observation_pb2 import Attention, Observation
+from floorwatch_common.v1.observation_pb2 import URGENCY_SUSPECTED_FALL, Attention, Observation
+from floorwatch_detector.service import STEP_S
 from floorwatch_ingest.clock import now_s
 
 PATIENCE_S = 2.0  # With no tracker, a step this often finds the next one.
+MAX_STEP_S = 0.5  # However slow the answers. A fall lasts about a second.
+BEHIND_AFTER_S = 0.5
 
+THINNED = Counter("floorwatch_thinned_frames", "Not analysed, since answers were slow.", ["camera"])
 WAIT = Histogram(
     "floorwatch_attention_wait_seconds", "From an observation to the tracker's answer."
 )
@@ -26,7 +30,8 @@ class Lane(Inbox):
     """Frames that another replica has analysed are only decoded.
 
     When the tracker may have missed somebody, the next key frame begins a new connection, at which
-    the detector sweeps the picture.
+    the detector sweeps the picture. While answers are too slow for the usual steps, steps are
+    taken less often, which loses less than dropping seconds of frames would.
     """
 
     def __init__(self, camera_id: str) -> None:
@@ -37,6 +42,7 @@ class Lane(Inbox):
         self._answered = threading.Condition()
         self._first_s = math.inf  # Of its first step, which is a sweep.
         self._asked_s = -math.inf
+        self._usual_wait_s = 0.0
         self._sweeps, self._wants_sweep = 0, False
 
     def hear(self, message: Attention | Forgotten) -> None:
@@ -53,7 +59,18 @@ class Lane(Inbox):
                 self._sweeps, self._wants_sweep = self._sweeps + 1, False
             frame.connection = (frame.connection + self._sweeps) % 2**32
             frame.hidden |= frame.time_s <= self._attention.time_s > self._asked_s
+            if not frame.hidden and self._is_too_soon(frame):
+                frame.hidden = True
+                THINNED.labels(frame.camera_id).inc()
         return frame
+
+    def _is_too_soon(self, frame: Frame) -> bool:
+        """Waiting may take half of a camera's time, or all of it while someone may be falling."""
+        step_s = min(2 * self._usual_wait_s, MAX_STEP_S)
+        if frame.key or step_s <= STEP_S or frame.time_s - self._asked_s >= step_s:
+            return False
+        is_falling = any(look.urgency == URGENCY_SUSPECTED_FALL for look in self._attention.looks)
+        return now_s() - frame.time_s - frame.delay_s > BEHIND_AFTER_S and not is_falling
 
     def answer(self, time_s: float) -> Attention:
         """Waits for the tracker, so that each step is what it would be in one process."""
@@ -64,8 +81,9 @@ class Lane(Inbox):
                 lambda: self._attention.time_s >= time_s or self.closed, PATIENCE_S
             )
             attention = self._attention
-        WAIT.observe(time.monotonic() - began_s)
+        WAIT.observe(wait_s := time.monotonic() - began_s)
         if attention.time_s == time_s:
+            self._usual_wait_s += (wait_s - self._usual_wait_s) / 8
             return attention
         self._wants_sweep, self.unanswered_s = True, now_s() + MAX_LAG_S
         return Attention(camera_id=attention.camera_id, ids=attention.ids, xyxy=attention.xyxy)

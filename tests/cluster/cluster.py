@@ -132,9 +132,9 @@ class Cluster(ExitStack):
         return None
 
     def faults(self):
-        """The kinds that operators are shown, or None while they cannot be shown any."""
-        status = self.get("/status")
-        return status and {fault["kind"] for fault in status["faults"]}
+        """The kinds that operators are shown."""
+        status = self.until(lambda: self.get("/status"), "the status")
+        return {fault["kind"] for fault in status["faults"]}
 
     def websocket(self, path, **more):
         more.setdefault("additional_headers", {"Authorization": f"Bearer {TOKEN}"})

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import av
@@ -9,7 +10,7 @@ import av
 from floorwatch_simulator import Scene
 
 FPS = 10
-FALLS_AT_S = 5.0  # A camera's first key frame, and the sweep of its picture, come before.
+FALLS_AT_S = 4.0  # A camera's first key frame, and the sweep of its picture, come before.
 HEALTH = "fall", "collapse", "person_down"
 SHOWN_AS = {"postgresql": "database", "triton": "inference"}
 
@@ -54,22 +55,13 @@ class Drill:
         source = self._rtsp.publish(self._clip, camera_id, loop=False)
         falls_s = time.monotonic() + FALLS_AT_S
         self.cameras.append(camera_id)
-        self.add_camera(camera_id, source)
-        time.sleep(max(falls_s - time.monotonic(), 0))
-
-    def add_camera(self, camera_id, source):
         camera = {"id": camera_id, "source": source}
         self.cluster.api.post("/site/cameras", json=camera).raise_for_status()
+        time.sleep(max(falls_s - time.monotonic(), 0))
 
-    def has_ended(self, camera_id):
-        """Its recording has been played, and all of it analysed."""
-        camera = next(c for c in self.cluster.get("/cameras")["items"] if c["id"] == camera_id)
-        has_been_played = camera["cause"] == "the recording has ended"
-        return has_been_played and time.time() - camera["since_s"] > 2
-
-    def gaps(self, camera_id):
+    def gaps(self, camera_id, since_s):
         entries = self.cluster.get("/audit", action="gap", limit=500)["items"]
-        return [entry for entry in entries if entry["camera_id"] == camera_id]
+        return [e for e in entries if e["camera_id"] == camera_id and e["time_s"] > since_s]
 
     def mistakes(self):
         """Falls that were lost or doubled, and revisions that the integrator read out of order."""
@@ -84,30 +76,31 @@ class Drill:
                 found.append(f"{incident_id}: revisions {numbers}")
         return found
 
-    def kill(self, service):
-        """It is started again at once, as by Kubernetes."""
-        self.begin_a_fall(camera_id := f"kill-{service}")
-        began_s, replica = time.time(), self.cluster[service]
-        replica.stop(signal.SIGKILL)
-        replica.start()
-        self.cluster.until(replica.is_ready, f"{service}'s return")
-        return self._outcome(camera_id, began_s, None)
+    def kill(self, *services):
+        """Each in turn. It is started again at once, as by Kubernetes."""
+        self.begin_a_fall(camera_id := "-".join(["kill", *services]))
+        began_s = time.time()
+        for replica in (self.cluster[service] for service in services):
+            replica.stop(signal.SIGKILL)
+            replica.start()
+            self.cluster.until(replica.is_ready, f"{replica.service}'s return")
+        return self.outcome(camera_id, began_s)
 
-    def cut(self, link, for_s=0):
+    def cut(self, *links, for_s=0):
         """Until operators are shown it, or for as long as is given."""
-        self.begin_a_fall(camera_id := f"cut-{link}")
-        began_s, kind = time.time(), SHOWN_AS.get(link, link)
-        self.cluster.cables[link].cut()
-        try:
-            self.cluster.until(lambda: kind in (self.cluster.faults() or ()), f"the fault {kind}")
+        self.begin_a_fall(camera_id := "-".join(["cut", *links]))
+        began_s, kinds, cluster = time.time(), {SHOWN_AS.get(k, k) for k in links}, self.cluster
+        with ExitStack() as broken:
+            for cable in (cluster.cables[link] for link in links):
+                cable.cut()
+                broken.callback(cable.mend)
+            cluster.until(lambda: kinds <= cluster.faults(), f"the faults {kinds}")
             shown_after_s = time.time() - began_s
-            if link != "kafka":
+            if "kafka" not in links:  # None of the others is on a warning's way.
                 self.alarm_on(camera_id)
             time.sleep(max(began_s + for_s - time.time(), 0))
-        finally:
-            self.cluster.cables[link].mend()
-        self.cluster.until(lambda: kind not in (self.cluster.faults() or ()), f"the end of {kind}")
-        return self._outcome(camera_id, began_s, shown_after_s)
+        cluster.until(lambda: not kinds & cluster.faults(), f"the end of {kinds}")
+        return self.outcome(camera_id, began_s, shown_after_s)
 
     def alarm_on(self, camera_id):
         """Waits until the integrator has it."""
@@ -126,7 +119,7 @@ class Drill:
         change = self.cluster.api.patch(f"/site/cameras/{camera_id}", json={"enabled": False})
         change.raise_for_status()
 
-    def _outcome(self, camera_id, began_s, shown_after_s):
+    def outcome(self, camera_id, began_s, shown_after_s=None):
         incident = self.alarm_on(camera_id)
         events = self._integrator.events
         read_s = min(at_s for at_s, event in events if event.get("subject") == incident["id"])

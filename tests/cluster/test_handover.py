@@ -15,7 +15,12 @@ from floorwatch_common.site import Camera, Site
 from floorwatch_common.state import MemoryState
 from floorwatch_common.v1.cluster_pb2 import Forgotten
 from floorwatch_common.v1.frame_pb2 import Frame
-from floorwatch_common.v1.observation_pb2 import Attention, Look, Observation
+from floorwatch_common.v1.observation_pb2 import (
+    URGENCY_SUSPECTED_FALL,
+    Attention,
+    Look,
+    Observation,
+)
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_FALL, Tracks
 from floorwatch_simulator import Observer, Scene
 
@@ -83,6 +88,20 @@ def test_each_step_waits_for_the_trackers_answer_to_it():
     threading.Timer(0.05, hall.hear, [answer]).start()
     assert hall.answer(2) == answer
     assert through(hall, 3, key=True).connection == 7
+
+
+def test_slow_answers_thin_the_steps_of_a_camera_that_is_behind_but_not_in_a_fall():
+    def analysed_after(wait_s, *looks):
+        hall = Lane("hall")
+        for step_s in range(-3, 1):
+            threading.Timer(wait_s, hall.hear, [Attention(time_s=step_s, looks=looks)]).start()
+            hall.answer(step_s)
+        for time_s in 0.13, 0.6, 2:
+            hall.put(Frame(camera_id="hall", time_s=time_s))
+        return [frame.time_s for _ in range(3) if not (frame := hall.get(0)).hidden]
+
+    assert analysed_after(0.25) == [0.6, 2]
+    assert analysed_after(0.25, Look(urgency=URGENCY_SUSPECTED_FALL)) == [0.13, 0.6, 2]
 
 
 def test_frames_that_another_detector_has_analysed_are_only_decoded():
