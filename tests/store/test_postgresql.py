@@ -1,3 +1,8 @@
+import secrets
+import subprocess
+import sys
+from contextlib import closing
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -10,9 +15,14 @@ from floorwatch_alerts.delivery import tables  # noqa: F401 - it declares more o
 from floorwatch_alerts.postgresql import connected, migrated
 from floorwatch_alerts.store import save
 from floorwatch_alerts.tables import NEWEST_MIGRATION, audit, metadata
+from floorwatch_alerts.writer import Writer
 from floorwatch_common.errors import UserError
 from floorwatch_common.v1.incident_pb2 import Incident
+from tests.cli.commands import floorwatch
+from tests.delivery.servers import eventually
 from tests.store.postgres import PASSWORD
+
+pytestmark = pytest.mark.cluster
 
 
 @pytest.fixture
@@ -72,3 +82,42 @@ def test_a_wrong_url_is_explained_without_its_password(database_url, right, wron
         connected(database_url.replace(right, wrong)).__enter__()
     assert "word%" not in str(refusal.value) and "word#" not in str(refusal.value)
     assert "\n" not in str(refusal.value)
+
+
+def test_replicas_that_start_together_migrate_once_and_agree_on_the_site(database_url):
+    script = (
+        "import sys; from floorwatch_alerts.postgresql import migrated;"
+        "from floorwatch_alerts.sites.versions import Site, Versions;"
+        "import alembic.command; print(flush=True); input()\n"
+        "with migrated(sys.argv[1]) as engine: print(Versions(engine, str, Site(name='A')).version)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    all_ = [subprocess.Popen([sys.executable, "-c", script, database_url], **pipes) for _ in "abc"]
+    for each in all_:
+        each.stdout.readline()
+    for each in all_:
+        print(file=each.stdin, flush=True)
+    assert [each.communicate()[0] for each in all_] == ["1\n"] * 3
+
+
+def test_the_migration_job_says_why_it_failed(database_url, monkeypatch):
+    for url, status, words in (database_url, 0, "up to date"), ("", 1, "URL is not set"):
+        monkeypatch.setenv("FLOORWATCH_DATABASE_URL", url)
+        job = floorwatch("database", "migrate")
+        assert job.returncode == status and words in job.stdout + job.stderr
+
+
+def test_a_write_waits_out_the_servers_faults_but_not_its_own(engine):
+    def execute(statement):
+        return lambda connection: connection.exec_driver_sql(statement)
+
+    with closing(Writer(engine)) as writer:
+        writer.write(Entry(0, secrets.token_hex(9000), "too long for its index").save)
+        writer.write(execute("INSERT INTO later VALUES (1)"))
+        writer.write(Entry(0, "ann", "noted").save)
+        eventually(lambda: "does not exist" in writer.failure)
+        with writing(engine) as connection:
+            connection.exec_driver_sql("CREATE TABLE later (number int)")
+    with engine.connect() as connection:
+        assert connection.scalars(select(audit.c.actor)).all() == ["ann"]
+        assert connection.exec_driver_sql("SELECT * FROM later").all() == [(1,)]

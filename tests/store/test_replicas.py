@@ -1,8 +1,14 @@
 """Two replicas with nothing amiss. The tests share them, since an election takes 3 s."""
 
+import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
+from pathlib import Path
 
+import jsonschema_rs
 import pytest
 
 from floorwatch.cluster import topics
@@ -17,6 +23,7 @@ from tests.store.postgres import new_database
 from tests.store.replicas import Replicas, hears, integrator
 
 pytestmark = pytest.mark.cluster
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +130,55 @@ def test_a_follower_tests_a_recipient_and_shows_how_it_fares(pair, phone):
     phone.answer = lambda body: 500 if b'"type": "test"' in body else 200
     assert "500" in follower.post("/recipients/test", name="Nurse call")["error"]
     eventually(lambda: "delivery" in follower.faults())
+
+
+def test_integrators_get_what_the_schema_says_and_the_example_reads_it(replicas, pair):
+    blind = a_fall(
+        type="INCIDENT_TYPE_CAMERA_FAULT", fault="CAMERA_FAULT_COVERED", camera_ids=["hall"]
+    )
+    pair[1].desk.publish(blind)
+    pair[1].desk.publish(fall := a_fall(place="Salle d'été"))
+    drill = pair[0].post("/drills")
+    schema = json.loads((ROOT / "docs/incidents.schema.json").read_text())
+    validator = jsonschema_rs.validator_for(schema, validate_formats=True)
+    kinds = {blind.id: "camera", fall.id: "incident", drill["id"]: "drill"}
+    with integrator(replicas.broker) as reader:
+        for incident_id, kind in kinds.items():
+            [event] = eventually(lambda incident_id=incident_id: reader.events(incident_id))
+            assert (event["type"], event["drill"]) == (f"floorwatch.{kind}.raised", kind == "drill")
+        eventually(lambda: "floorwatch.heartbeat" in {each["type"] for each in reader.events()})
+        for event, record in zip(reader.events(), reader.records, strict=True):
+            validator.validate(event)
+            assert record.key.decode() == event.get("subject", "heartbeat")
+            assert dict(record.headers)["content-type"].startswith(b"application/cloudevents+json")
+            assert not validator.is_valid(event | {"data": {}})
+
+    example = [ROOT / "examples/read_incidents.py", replicas.broker.address, "--silent-s=1"]
+    wanted = {"warning covered at Hall", "DRILL warning fall", "at Salle d'été", "is silent"}
+    with subprocess.Popen([sys.executable, *example], stdout=subprocess.PIPE, text=True) as reading:
+        try:
+            for line in islice(reading.stdout, 100):
+                if not (wanted := {words for words in wanted if words not in line}):
+                    break
+        finally:
+            reading.kill()
+    assert not wanted
+
+
+def test_every_list_and_sum_can_be_read_from_postgresql(pair):
+    replica = pair[1]
+    replica.desk.tidy()
+    paths = replica.get("/openapi.json")["paths"]
+    plain = [path for path, methods in paths.items() if "get" in methods and "{" not in path]
+    plain = [path.removeprefix("/api/v1") for path in plain if path.startswith("/api/v1")]
+    filtered = (
+        "/incidents?open=false&drill=false&camera_id=%00&since=0",
+        "/audit?cursor=999999999999",
+    )
+    answers = {path: replica.api.get(path).status_code for path in (*plain, *filtered)}
+    assert {path for path, status in answers.items() if status != 200} == {"/plan"}
+    drill = replica.post("/drills")
+    assert replica.get("/incidents?drill=true&limit=1")["items"][0]["id"] == drill["id"]
 
 
 def test_a_line_that_is_malformed_is_skipped(replicas, pair):

@@ -26,15 +26,15 @@ from floorwatch_common.v1 import incident_pb2 as floorwatch__common_dot_v1_dot_i
 from floorwatch_common.v1 import track_pb2 as floorwatch__common_dot_v1_dot_track__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"floorwatch_common/v1/journal.proto\x12\x14\x66loorwatch_common.v1\x1a#floorwatch_common/v1/incident.proto\x1a floorwatch_common/v1/track.proto\"\xc0\x02\n\x04Line\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12\x32\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x1e.floorwatch_common.v1.DecisionH\x00\x12\x30\n\x07receipt\x18\x03 \x01(\x0b\x32\x1d.floorwatch_common.v1.ReceiptH\x00\x12\x14\n\nunsilenced\x18\x04 \x01(\tH\x00\x12\x32\n\x08sighting\x18\x05 \x01(\x0b\x32\x1e.floorwatch_common.v1.IncidentH\x00\x12\x30\n\x07request\x18\x06 \x01(\x0b\x32\x1d.floorwatch_common.v1.RequestH\x00\x12*\n\x04\x62\x65\x61t\x18\x07 \x01(\x0b\x32\x1a.floorwatch_common.v1.BeatH\x00\x12\x11\n\x07relayed\x18\x08 \x01(\x04H\x00\x42\x06\n\x04what\"\x8a\x01\n\x08\x44\x65\x63ision\x12,\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1c.floorwatch_common.v1.Change\x12\x0c\n\x04note\x18\x02 \x01(\t\x12.\n\x07silence\x18\x03 \x01(\x0b\x32\x1d.floorwatch_common.v1.Silence\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"w\n\x07Receipt\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\trecipient\x18\x02 \x01(\t\x12\r\n\x05\x65vent\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0e\n\x06sent_s\x18\x07 \x01(\x01\"N\n\x07Request\x12\x30\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x1e.floorwatch_common.v1.Decision\x12\x11\n\texpires_s\x18\x02 \x01(\x01\"\x7f\n\x04\x42\x65\x61t\x12\x0c\n\x04term\x18\x01 \x01(\x04\x12.\n\x08standing\x18\x02 \x01(\x0e\x32\x1c.floorwatch_common.v1.Stance\x12\x39\n\nrecipients\x18\x03 \x03(\x0b\x32%.floorwatch_common.v1.RecipientHealth\"_\n\x0fRecipientHealth\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65rror\x18\x02 \x01(\t\x12\x17\n\x0f\x66\x61iling_since_s\x18\x03 \x01(\x01\x12\x16\n\x0elast_success_s\x18\x04 \x01(\x01\"F\n\x06InView\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12+\n\x05steps\x18\x02 \x03(\x0b\x32\x1c.floorwatch_common.v1.People*w\n\x06Stance\x12\x18\n\x14STANDING_UNSPECIFIED\x10\x00\x12\x14\n\x10STANDING_FOLLOWS\x10\x01\x12\x13\n\x0fSTANDING_CLAIMS\x10\x02\x12\x12\n\x0eSTANDING_LEADS\x10\x03\x12\x14\n\x10STANDING_RESIGNS\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"floorwatch_common/v1/journal.proto\x12\x14\x66loorwatch_common.v1\x1a#floorwatch_common/v1/incident.proto\x1a floorwatch_common/v1/track.proto\"\xc0\x02\n\x04Line\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12\x32\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x1e.floorwatch_common.v1.DecisionH\x00\x12\x30\n\x07receipt\x18\x03 \x01(\x0b\x32\x1d.floorwatch_common.v1.ReceiptH\x00\x12\x14\n\nunsilenced\x18\x04 \x01(\tH\x00\x12\x32\n\x08sighting\x18\x05 \x01(\x0b\x32\x1e.floorwatch_common.v1.IncidentH\x00\x12\x30\n\x07request\x18\x06 \x01(\x0b\x32\x1d.floorwatch_common.v1.RequestH\x00\x12*\n\x04\x62\x65\x61t\x18\x07 \x01(\x0b\x32\x1a.floorwatch_common.v1.BeatH\x00\x12\x11\n\x07relayed\x18\x08 \x01(\x04H\x00\x42\x06\n\x04what\"\x8a\x01\n\x08\x44\x65\x63ision\x12,\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1c.floorwatch_common.v1.Change\x12\x0c\n\x04note\x18\x02 \x01(\t\x12.\n\x07silence\x18\x03 \x01(\x0b\x32\x1d.floorwatch_common.v1.Silence\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"w\n\x07Receipt\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\trecipient\x18\x02 \x01(\t\x12\r\n\x05\x65vent\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\x10\n\x08\x61ttempts\x18\x05 \x01(\r\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0e\n\x06sent_s\x18\x07 \x01(\x01\"N\n\x07Request\x12\x30\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x1e.floorwatch_common.v1.Decision\x12\x11\n\texpires_s\x18\x02 \x01(\x01\"}\n\x04\x42\x65\x61t\x12\x0c\n\x04term\x18\x01 \x01(\x04\x12,\n\x06stance\x18\x02 \x01(\x0e\x32\x1c.floorwatch_common.v1.Stance\x12\x39\n\nrecipients\x18\x03 \x03(\x0b\x32%.floorwatch_common.v1.RecipientHealth\"_\n\x0fRecipientHealth\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x65rror\x18\x02 \x01(\t\x12\x17\n\x0f\x66\x61iling_since_s\x18\x03 \x01(\x01\x12\x16\n\x0elast_success_s\x18\x04 \x01(\x01\"F\n\x06InView\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12+\n\x05steps\x18\x02 \x03(\x0b\x32\x1c.floorwatch_common.v1.People*m\n\x06Stance\x12\x16\n\x12STANCE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTANCE_FOLLOWS\x10\x01\x12\x11\n\rSTANCE_CLAIMS\x10\x02\x12\x10\n\x0cSTANCE_LEADS\x10\x03\x12\x12\n\x0eSTANCE_RESIGNS\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'floorwatch_common.v1.journal_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STANCE']._serialized_start=1094
-  _globals['_STANCE']._serialized_end=1213
+  _globals['_STANCE']._serialized_start=1092
+  _globals['_STANCE']._serialized_end=1201
   _globals['_LINE']._serialized_start=132
   _globals['_LINE']._serialized_end=452
   _globals['_DECISION']._serialized_start=455
@@ -44,9 +44,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REQUEST']._serialized_start=716
   _globals['_REQUEST']._serialized_end=794
   _globals['_BEAT']._serialized_start=796
-  _globals['_BEAT']._serialized_end=923
-  _globals['_RECIPIENTHEALTH']._serialized_start=925
-  _globals['_RECIPIENTHEALTH']._serialized_end=1020
-  _globals['_INVIEW']._serialized_start=1022
-  _globals['_INVIEW']._serialized_end=1092
+  _globals['_BEAT']._serialized_end=921
+  _globals['_RECIPIENTHEALTH']._serialized_start=923
+  _globals['_RECIPIENTHEALTH']._serialized_end=1018
+  _globals['_INVIEW']._serialized_start=1020
+  _globals['_INVIEW']._serialized_end=1090
 # @@protoc_insertion_point(module_scope)

@@ -11,16 +11,16 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 class Stance(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
-    STANDING_UNSPECIFIED: _ClassVar[Stance]
-    STANDING_FOLLOWS: _ClassVar[Stance]
-    STANDING_CLAIMS: _ClassVar[Stance]
-    STANDING_LEADS: _ClassVar[Stance]
-    STANDING_RESIGNS: _ClassVar[Stance]
-STANDING_UNSPECIFIED: Stance
-STANDING_FOLLOWS: Stance
-STANDING_CLAIMS: Stance
-STANDING_LEADS: Stance
-STANDING_RESIGNS: Stance
+    STANCE_UNSPECIFIED: _ClassVar[Stance]
+    STANCE_FOLLOWS: _ClassVar[Stance]
+    STANCE_CLAIMS: _ClassVar[Stance]
+    STANCE_LEADS: _ClassVar[Stance]
+    STANCE_RESIGNS: _ClassVar[Stance]
+STANCE_UNSPECIFIED: Stance
+STANCE_FOLLOWS: Stance
+STANCE_CLAIMS: Stance
+STANCE_LEADS: Stance
+STANCE_RESIGNS: Stance
 
 class Line(_message.Message):
     __slots__ = ("replica", "decision", "receipt", "unsilenced", "sighting", "request", "beat", "relayed")
@@ -81,14 +81,14 @@ class Request(_message.Message):
     def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., expires_s: _Optional[float] = ...) -> None: ...
 
 class Beat(_message.Message):
-    __slots__ = ("term", "standing", "recipients")
+    __slots__ = ("term", "stance", "recipients")
     TERM_FIELD_NUMBER: _ClassVar[int]
-    STANDING_FIELD_NUMBER: _ClassVar[int]
+    STANCE_FIELD_NUMBER: _ClassVar[int]
     RECIPIENTS_FIELD_NUMBER: _ClassVar[int]
     term: int
-    standing: Stance
+    stance: Stance
     recipients: _containers.RepeatedCompositeFieldContainer[RecipientHealth]
-    def __init__(self, term: _Optional[int] = ..., standing: _Optional[_Union[Stance, str]] = ..., recipients: _Optional[_Iterable[_Union[RecipientHealth, _Mapping]]] = ...) -> None: ...
+    def __init__(self, term: _Optional[int] = ..., stance: _Optional[_Union[Stance, str]] = ..., recipients: _Optional[_Iterable[_Union[RecipientHealth, _Mapping]]] = ...) -> None: ...
 
 class RecipientHealth(_message.Message):
     __slots__ = ("name", "error", "failing_since_s", "last_success_s")

@@ -29,6 +29,14 @@ SILENT_S = 3.0  # Lower it and a busy server is taken for a lost one.
 FIRST_ANSWER_S = 15.0
 POLL_MS = 100
 FORM = "the database's URL should look like postgresql://user:password@host:5432/name"
+DEFAULTS = {
+    "application_name": "floorwatch",
+    "client_encoding": "utf8",
+    # For one connection that a firewall or a failover has dropped, while the pulse goes on.
+    "tcp_user_timeout": "10000",
+    "keepalives_idle": "10",
+    "keepalives_interval": "2",
+}
 
 UP = Gauge("floorwatch_database_up", "Whether PostgreSQL answers.")
 
@@ -45,6 +53,7 @@ def connected(url: str) -> Iterator[Engine]:
             "postgresql+psycopg2://",
             creator=partial(_Connection, dsn, lambda _: pulse.failure),
             pool_pre_ping=True,  # Or each idle connection fails once after an outage.
+            executemany_mode="values_plus_batch",  # Or each tally is a round trip.
             hide_parameters=True,
             execution_options={"pulse": pulse},
         )
@@ -75,7 +84,7 @@ def _dsn(url: str) -> str:
         given = extensions.parse_dsn(with_credentials(*split_credentials(url.strip())))
     except psycopg2.Error:
         raise UserError(f"{FORM}, with only libpq's settings after a ?") from None
-    defaults = {"application_name": "floorwatch", "client_encoding": "utf8"}
+    defaults = dict(DEFAULTS)
     if not (is_loopback(given.get("host", "localhost")) or "PGSSLMODE" in os.environ):
         defaults["sslmode"] = "verify-full"
     return extensions.make_dsn(**defaults | given)
@@ -139,8 +148,9 @@ def _wait(connection: Any) -> None:
     while (state := connection.poll()) != extensions.POLL_OK:
         poller, is_reading = select.poll(), state == extensions.POLL_READ
         poller.register(connection, select.POLLIN if is_reading else select.POLLOUT)
-        while not (cause := gives_up(monotonic() - began_s)) and not poller.poll(POLL_MS):
-            pass
+        while not (cause := gives_up(monotonic() - began_s)):
+            if poller.poll(POLL_MS) or is_reading:  # TLS may hold bytes that the socket does not.
+                break
         if cause:
             raise psycopg2.OperationalError(cause)
 

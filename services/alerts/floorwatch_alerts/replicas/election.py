@@ -7,10 +7,10 @@ journal and has read all that came before. So nobody is deposed while Kafka is a
 from math import inf
 
 from floorwatch_common.v1.journal_pb2 import (
-    STANDING_CLAIMS,
-    STANDING_FOLLOWS,
-    STANDING_LEADS,
-    STANDING_RESIGNS,
+    STANCE_CLAIMS,
+    STANCE_FOLLOWS,
+    STANCE_LEADS,
+    STANCE_RESIGNS,
     Beat,
 )
 
@@ -39,15 +39,15 @@ class Election:
         return now_s - self._own_beat_s > LOST_S
 
     def beat(self) -> Beat:
-        return Beat(term=self.term, standing=STANDING_LEADS if self.leads else STANDING_FOLLOWS)
+        return Beat(term=self.term, stance=STANCE_LEADS if self.leads else STANCE_FOLLOWS)
 
     def hear(self, replica: str, beat: Beat, now_s: float) -> Beat | None:
         """Gives this replica's claim, when it is time for one."""
-        wins = beat.standing == STANDING_CLAIMS and beat.term > self.term
-        reigns = beat.standing == STANDING_LEADS and beat.term >= self.term and replica != self.me
+        wins = beat.stance == STANCE_CLAIMS and beat.term > self.term
+        reigns = beat.stance == STANCE_LEADS and beat.term >= self.term and replica != self.me
         if wins or reigns:
             self.term, self.leader, self._vacant_s = beat.term, replica, now_s + LOST_S
-        elif beat.standing == STANDING_RESIGNS and beat.term == self.term:
+        elif beat.stance == STANCE_RESIGNS and beat.term == self.term:
             self.leader, self._vacant_s = "", now_s
         return self._hear_own(now_s) if replica == self.me else None
 
@@ -63,5 +63,5 @@ class Election:
             self._vacant_s = now_s + AFTER_OUTAGE_S
         self._own_beat_s = now_s
         if self.stands and not self.leads and now_s >= self._vacant_s:
-            return Beat(term=self.term + 1, standing=STANDING_CLAIMS)
+            return Beat(term=self.term + 1, stance=STANCE_CLAIMS)
         return None

@@ -18,7 +18,7 @@ from floorwatch_alerts.replicas.marks import read_mark, set_mark
 from floorwatch_alerts.replicas.wire import SharedJournal, Wire
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.timers import every
-from floorwatch_common.v1.journal_pb2 import STANDING_RESIGNS, Beat, InView, Line
+from floorwatch_common.v1.journal_pb2 import STANCE_RESIGNS, Beat, InView, Line
 
 CAMERAS_A_MESSAGE = 100
 CUT_OFF = "This server cannot reach the other alerts servers, so it may be missing alarms."
@@ -58,7 +58,7 @@ class Peers:
     def resign(self) -> None:
         if self._room.leads:
             self._room.lead(False)
-            self._journal.write(Line(beat=Beat(term=self.election.term, standing=STANDING_RESIGNS)))
+            self._journal.write(Line(beat=Beat(term=self.election.term, stance=STANCE_RESIGNS)))
 
     def _beat(self, wire: Wire) -> None:
         beat = self.election.beat()
