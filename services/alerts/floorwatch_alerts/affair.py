@@ -23,7 +23,6 @@ from floorwatch_common.v1.track_pb2 import (
 from floorwatch_common.watching import switch_of
 
 SAME_SPOT_M = 2.0
-REACH = 0.3  # Of a box's longer side.
 LOST_S = 2.0  # A new track on the spot of one that ended this lately is the same person.
 
 
@@ -36,13 +35,14 @@ class Usual:
     quiet_s: float = 3  # Unseen for this long, it has ended. Lower it and a flicker ends it.
     again_s: float = 10  # Seen again within this long, it is the same incident.
     shared: bool = False  # One incident for all who are on the spot, and not one for each.
+    reach: float = 0.3  # How far that spot extends, in lengths of its box.
 
 
 USUAL: dict[ConductName, Usual] = {
     "fight": Usual("warning", after_s=3, quiet_s=5, again_s=30, shared=True),
     "climbing": Usual("warning"),
     "phone_use": Usual("notice", quiet_s=5, again_s=60),
-    "vehicle_on_walkway": Usual("warning", quiet_s=2, again_s=5, shared=True),
+    "vehicle_on_walkway": Usual("warning", quiet_s=2, again_s=3, shared=True, reach=100),
     "restricted_zone": Usual("notice", again_s=30),
     "running": Usual("notice"),
     "no_mask": Usual("notice", quiet_s=10, again_s=3600),
@@ -66,10 +66,10 @@ class Sighting:
         word = Behaviour.Name(self.conduct.behaviour).removeprefix("BEHAVIOUR_").lower()
         return cast(ConductName, word)
 
-    def is_beside(self, other: Self) -> bool:
+    def is_beside(self, other: Self, reach: float) -> bool:
         """In one camera's picture, or on the floor that two cameras share."""
         if self.camera_id == other.camera_id:
-            near = grown(boxes(self.conduct.xyxy), REACH)
+            near = grown(boxes(self.conduct.xyxy), reach)
             return bool(intersection(near, boxes(other.conduct.xyxy)).any())
         return any(
             a.floor_id and a.floor_id == b.floor_id
@@ -103,7 +103,7 @@ class Affair:
 
     def is_at(self, seen: Sighting, in_view: set[int]) -> bool:
         """Whether it is the same by its place: it is shared, or its person's track was lost."""
-        if not self.latest.is_beside(seen):
+        if not self.latest.is_beside(seen, self.usual.reach):
             return False
         if self.usual.shared or self._is_resumed or not self.person_ids:
             return seen.time_s - self.seen_s <= self.usual.again_s or self._is_resumed

@@ -83,9 +83,10 @@ class Trails:
         middles = trails.mean(axis=1, keepdims=True)
         velocities = np.einsum("t,ptc->pc", since_s, trails - middles) / (since_s @ since_s)
         strays = trails - middles - since_s[:, None] * velocities[:, None]
+        across = velocities[:, ::-1] * (1, -1) / (np.hypot(*velocities.T)[:, None] + 1e-9)
         return Drift(
             xy=trails[:, -1].ravel(),
             velocity_xy=velocities.ravel(),
-            bounce=strays[..., 1].std(axis=1),
+            bounce=np.einsum("ptc,pc->pt", strays, across).std(axis=1),
             age_s=time_s - self._born_s[whole],
         )

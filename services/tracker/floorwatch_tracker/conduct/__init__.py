@@ -3,9 +3,17 @@
 from collections.abc import Callable
 
 from floorwatch_common.incident_types import ConductName
+from floorwatch_tracker.conduct.climbing import Climbing
+from floorwatch_tracker.conduct.crowding import Crowding
 from floorwatch_tracker.conduct.restricted_zone import RestrictedZone
+from floorwatch_tracker.conduct.running import Running
 from floorwatch_tracker.conduct.scene import Rule
+from floorwatch_tracker.conduct.vehicle_on_walkway import VehicleOnWalkway
 
 RULES: dict[ConductName, Callable[[], Rule]] = {
+    "climbing": Climbing,
+    "crowding": Crowding,
     "restricted_zone": RestrictedZone,
+    "running": Running,
+    "vehicle_on_walkway": VehicleOnWalkway,
 }

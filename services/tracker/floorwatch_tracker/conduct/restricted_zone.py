@@ -26,7 +26,8 @@ class RestrictedZone(Rule):
                 entered_s = self._entered_s[track.id] = before.get(track.id, scene.now_s)
                 is_grave = zone.kind == "dangerous"
                 stay_s = self.min_stay_in_danger_s if is_grave else self.min_stay_s
-                if track.seen_s - entered_s >= stay_s and track.vouched and not track.lost:
+                is_there = track.seen_s > entered_s and track.vouched and not track.lost
+                if is_there and scene.now_s - entered_s >= stay_s:
                     gravity = GRAVITY_GRAVE if is_grave else GRAVITY_UNSPECIFIED
                     because = f"standing in {zone.name}"
                     yield scene.tell([track], entered_s, 0.9, because, gravity=gravity)

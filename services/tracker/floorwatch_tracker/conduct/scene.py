@@ -32,9 +32,14 @@ class Scene:
         return self.seen.time_s
 
     @cached_property
+    def scale(self) -> Floats:
+        """From a box in fractions of the picture to one in picture heights."""
+        return np.array([self.seen.aspect, 1, self.seen.aspect, 1])
+
+    @cached_property
     def tracks(self) -> list[Track]:
         """Those who stand where the type is watched for."""
-        return [track for track in self.everyone if self.covers(self.box(track))]
+        return [each for each in self.everyone if not self.zones or self.covers(self.box(each))]
 
     def covers(self, xyxy: Floats) -> bool:
         return not self.zones or self.zone_under(xyxy) is not None
@@ -45,7 +50,7 @@ class Scene:
         return max(under, key=lambda zone: zone.kind == "dangerous", default=None)
 
     def box(self, track: Track) -> Floats:
-        return np.asarray(track.xyxy / (self.seen.aspect, 1, self.seen.aspect, 1))
+        return np.asarray(track.xyxy / self.scale)
 
     def height_m(self, track: Track) -> float | None:
         """How high the top of their box is. It needs a calibration that places the lens."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from floorwatch_common.incident_types import CONDUCT, ConductName
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Site
-from floorwatch_common.v1.observation_pb2 import Attention, Observation, Thing
+from floorwatch_common.v1.observation_pb2 import Attention, Look, Observation, Thing
 from floorwatch_common.v1.track_pb2 import Behaviour, Conduct, Tracks
 from floorwatch_common.watching import Watch, switch_of, watching
 from floorwatch_tracker.conduct import RULES
@@ -56,7 +56,8 @@ class Watchman:
             )
             told.conduct.extend(self._conduct(name, scene))
             told.evidence.extend(self._duties[name].rule.evidence(scene))
-            attention.looks.extend(self._duties[name].rule.looks(scene))
+            looks = self._duties[name].rule.looks(scene)
+            attention.looks.extend([look for look in looks if _is_new(look, attention)])
             attention.wants_drift |= self._duties[name].rule.wants_drift
 
     def _switch(self, time_s: float) -> None:
@@ -77,3 +78,8 @@ class Watchman:
 
     def _type_of(self, thing: Thing) -> ConductName | None:
         return self._types_by_class.get(thing.name, "own_class" if thing.trained else None)
+
+
+def _is_new(look: Look, attention: Attention) -> bool:
+    wanted = look.track_id, look.kind, look.xyxy
+    return all((each.track_id, each.kind, each.xyxy) != wanted for each in attention.looks)
