@@ -42,6 +42,8 @@ RULES: tuple[Rule, ...] = (
 
 def judge(track: Track) -> Iterator[Evidence]:
     """All that holds for the track now. A posture goes on holding until they are seen up."""
+    if track.carried and track.read_s < track.now_s:
+        return
     held = track.holds
     track.holds = {behaviour: held[behaviour] for behaviour in POSTURES if behaviour in held}
     for rule in RULES:
