@@ -32,7 +32,7 @@ def teach(
     ] = None,
     width: Annotated[
         float | None,
-        Option(min=0.01, max=4, help="Scales its channels.", show_default="the network's"),
+        Option(help="Scales its channels.", show_default="the network's"),
     ] = None,
     duration: Annotated[
         float | None,
@@ -43,7 +43,7 @@ def teach(
             show_default="all of a file, 300 of a camera",
         ),
     ] = None,
-    seed: Annotated[int, Option(min=0, max=2**32, help="One seed gives one student.")] = 0,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="One seed gives one student.")] = 0,
     device: Annotated[str, Option(metavar="NAME", help="cpu, cuda or cuda:N.")] = "cpu",
     site: SiteFile = None,
     detector: DetectorFile = None,
@@ -55,13 +55,12 @@ def teach(
     from floorwatch.feeds import cameras_of
     from floorwatch_detector.cache import fetch
     from floorwatch_detector.models import Models
-    from floorwatch_training.designs import design_named
+    from floorwatch_training.designs import course_named
     from floorwatch_training.teaching import album, course
     from floorwatch_training.teaching.sources import runs_from
-    from floorwatch_training.trainer import Course, device_named
 
     settings, work = site_of(site, detector, layout), out / WORK_FOLDER
-    plan = Course(design_named(network), width, steps, seed, str(device_named(device)))
+    plan = course_named(network, width, steps, seed, device)
     listed = {name: each for each in settings.cameras for name in (each.source, each.id)}
     cameras = [listed.get(source) or cameras_of([source])[0] for source in sources]
     with Progress(console=terminal.err, transient=True, disable=not sys.stderr.isatty()) as bar:

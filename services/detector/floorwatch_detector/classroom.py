@@ -38,7 +38,7 @@ class Classroom:
 
     def __init__(self, camera_id: str, given: Student | None) -> None:
         self.sampler = Sampler(camera_id)
-        self.passing: deque[Floats] = deque(maxlen=PASSING_STEPS)  # Their motion is explained.
+        self._passing: deque[Floats] = deque(maxlen=PASSING_STEPS)
         self._camera_id = camera_id
         self._given = [Pupil(given)] if given else []
         self._taught: dict[str, Pupil] = {}
@@ -56,6 +56,11 @@ class Classroom:
             return teaching.WATCHER_TEACHER_DISAGREES
         has_any = self._given or self._taught
         return teaching.WATCHER_TEACHER_NEW_VIEW if has_any else teaching.WATCHER_UNSPECIFIED
+
+    @property
+    def passing(self) -> Floats:
+        """Those whose motion the student explains, now and a moment ago, as they go out of view."""
+        return np.vstack([self._passing[0], self._passing[-1]])
 
     def answer(self, tuition: Tuition) -> Standing:
         if tuition.files:
@@ -83,7 +88,7 @@ class Classroom:
                 step.spot(
                     self._found, self._steps % CLOTHES_EVERY == 1, self._steps % OUTFITS_EVERY == 1
                 )
-        self.passing.append(step.walkers if self._found is None else _passing(step, self._found))
+        self._passing.append(step.walkers if self._found is None else _passing(step, self._found))
 
     def strange(self, known_xyxy: Floats) -> Floats:
         """Where a body may lie: what differs from the taught view, or else the whole picture."""

@@ -155,7 +155,7 @@ class Detector(Service):
         def sweep() -> None:
             step.sweep(self._sweep_turns.pop(0), self._classroom.strange(known) * step.scale)
 
-        known = np.vstack([boxes(step.observation.displaced.xyxy), *self._classroom.passing])
+        known = np.vstack([boxes(step.observation.displaced.xyxy), self._classroom.passing])
         places = self._unexplained.places(time_s, mask, known)
         if len(places):
             yield seen.URGENCY_NEW_MOTION, explain

@@ -28,9 +28,9 @@ class Unexplained:
             self._moving = np.zeros_like(moving)
             self._wait_s = np.full(moving.shape, float(FIRST_WAIT_S))
             self._quiet_until_s = np.full(moving.shape, -np.inf)
-        for xyxy in grown(tracks_xyxy * np.tile(size, 2), TRACK_MARGIN):
+        for xyxy in grown(tracks_xyxy * np.tile(size, 2), TRACK_MARGIN).tolist():
             inside(moving, xyxy)[:] = False
-        for xyxy in tracks_xyxy * np.tile(size, 2):  # People do come here, so stay alert.
+        for xyxy in (tracks_xyxy * np.tile(size, 2)).tolist():  # People come here: stay alert.
             inside(self._wait_s, xyxy)[:] = FIRST_WAIT_S
             inside(self._quiet_until_s, xyxy)[:] = -np.inf
         before, self._moving = self._moving, moving

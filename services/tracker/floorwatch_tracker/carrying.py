@@ -3,7 +3,7 @@
 They cost next to nothing. Anyone who drops, shrinks, stops or is lost gets the usual looks.
 """
 
-import numpy as np
+from math import hypot
 
 from floorwatch_common.geometry import Floats, centre_xy, size_wh
 from floorwatch_common.v1.observation_pb2 import Posture
@@ -21,8 +21,7 @@ WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 4
 
 
 def is_tall(xyxy: Floats) -> bool:
-    width, height = size_wh(xyxy)
-    return bool(height > TALL * width)
+    return bool(xyxy[3] - xyxy[1] > TALL * (xyxy[2] - xyxy[0]))
 
 
 def is_spotted(track: Track) -> bool:
@@ -44,7 +43,7 @@ def _is_plain(track: Track) -> bool:
         return False
     if track.sunk_over(SUNK_OVER_S) > SUNK or not keeps_height(track, track.xyxy):
         return False
-    return travels(track) or not track.checked or _stands(track.checked)
+    return not track.checked or _stands(track.checked) or travels(track)
 
 
 def keeps_height(track: Track, xyxy: Floats) -> bool:
@@ -73,10 +72,11 @@ def is_due_a_look(track: Track) -> bool:
 def has_left(track: Track) -> bool:
     """They have walked out at the side of the picture, or have stayed behind someone."""
     unseen_s = track.now_s - track.spotted_s
-    if not track.carried or track.sunk_over(SUNK_OVER_S) > SUNK:
-        return False
     near = 0.1 * track.length
-    if track.xyxy[0] < near or track.xyxy[2] > track.aspect - near:
+    at_side = track.xyxy[0] < near or track.xyxy[2] > track.aspect - near
+    if not track.carried or not (at_side or unseen_s) or track.sunk_over(SUNK_OVER_S) > SUNK:
+        return False
+    if at_side:
         before = track.moves_over(0.5)[0].xyxy if track.moves else track.xyxy
         outwards = centre_xy(track.xyxy - before)[0] * (track.xyxy[0] - track.aspect / 2) > 0
         return bool(outwards and (unseen_s or is_cut_off(track.xyxy, track.aspect)))
@@ -91,8 +91,8 @@ def is_cut_off(xyxy: Floats, aspect: float) -> bool:
 
 def travels(track: Track) -> bool:
     moves = track.moves_over(1)
-    gone = np.hypot(*centre_xy(track.xyxy - moves[0].xyxy)) if moves else 0
-    return bool(gone > TRAVELLED * track.length)
+    left, top, right, bottom = (track.xyxy - moves[0].xyxy).tolist() if moves else (0, 0, 0, 0)
+    return hypot(left + right, top + bottom) / 2 > TRAVELLED * track.length
 
 
 def _stands(reading: Reading) -> bool:

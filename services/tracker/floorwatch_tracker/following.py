@@ -58,10 +58,12 @@ class Following:
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
-        expected = dict(zip(self.identities.ids.tolist(), self.identities.xyxy, strict=True))
+        expected = dict(
+            zip(self.identities.ids.tolist(), self.identities.xyxy.clip(0, 1), strict=True)
+        )
         carried = np.array([self._is_carried(key) for key in displaced.ids], bool)
         for row in np.flatnonzero(carried):  # Their own pace is a better guide in a crowd.
-            xyxy[row] = expected[displaced.ids[row]].clip(0, 1) * self._scale
+            xyxy[row] = expected[displaced.ids[row]] * self._scale
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):

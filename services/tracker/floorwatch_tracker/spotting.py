@@ -34,11 +34,13 @@ class Spotting:
         clothes = np.reshape(spotted.appearance, (len(scores), -1))  # At most steps, no columns.
         held = [track.id for track in tracks.values() if track.holds_any(POSTURES)]
         ids = self._identities.follow(xyxy, scores, clothes if clothes.size else None, held)
-        smoothed = dict(zip(self._identities.ids.tolist(), self._identities.xyxy, strict=True))
+        smoothed = dict(
+            zip(self._identities.ids.tolist(), self._identities.xyxy.clip(0, 1), strict=True)
+        )
         for row in np.flatnonzero(ids):
             track = tracks[ids[row]]
             if _is_for_the_student(track, xyxy[row] * scale, scores[row]):
-                _continue(track, smoothed[track.id].clip(0, 1) * scale, clothes[row])
+                _continue(track, smoothed[track.id] * scale, clothes[row])
             else:
                 track.carried = False
                 self._identities.displace([track.id], track.xyxy[None] / scale)
