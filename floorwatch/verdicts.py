@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -37,13 +38,11 @@ HOLD_OUT_ONE_IN = 5  # Incidents, not pictures: those of one incident are nearly
 MAX_MASKED_SHARE = 0.5
 
 
-def export_verdicts(folder: Path, out: Path) -> Counter[str]:
+def export_verdicts(folder: Path, out: Path, database_url: str = "") -> Counter[str]:
     """Gives how many incidents were "real", "false" or "without pictures"."""
-    if not (folder / "floorwatch.db").exists():
-        raise UserError(f"{folder} holds no site; set FLOORWATCH_DATA_DIR to its data folder")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} is not an empty folder; name a new one with --out")
-    with data_folder.using(folder), data_folder.database(folder) as engine:
+    with _database(folder, database_url) as engine:
         site, store = _stored_site(engine), Store(engine)
         real, false = (store.find(Search(outcome=each)) for each in (OUTCOME_REAL, OUTCOME_FALSE))
         judged = [each for each in real + false if each.xyxy and not each.drill]
@@ -58,6 +57,20 @@ def export_verdicts(folder: Path, out: Path) -> Counter[str]:
         return _write_set(judged, Library(folder / "clips", lambda: site.storage), site, out)
     except OSError as error:
         raise UserError(f"cannot write {out}: {error.strerror}") from None
+
+
+@contextmanager
+def _database(folder: Path, url: str) -> Iterator[Engine]:
+    if url:
+        from floorwatch_alerts.postgresql import connected  # Its driver is an extra.
+
+        with connected(url) as engine:
+            yield engine
+    elif (folder / "floorwatch.db").exists():
+        with data_folder.using(folder), data_folder.database(folder) as engine:
+            yield engine
+    else:
+        raise UserError(f"{folder} holds no site; set FLOORWATCH_DATA_DIR to its data folder")
 
 
 def _stored_site(engine: Engine) -> Site:

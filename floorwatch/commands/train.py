@@ -1,5 +1,6 @@
 """`floorwatch train`, `explain` and `verdicts`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -67,6 +68,6 @@ def verdicts(out: Annotated[Path, Option(metavar="DIR", help="A new folder.")]) 
     """Export the incidents marked real or false, as a labelled set for `train`."""
     from floorwatch.verdicts import export_verdicts
 
-    counts = export_verdicts(data_dir(), out)
+    counts = export_verdicts(data_dir(), out, os.environ.get("FLOORWATCH_DATABASE_URL", ""))
     told = ", ".join(f"{counts[name]} {name}" for name in ("real", "false", "without pictures"))
     terminal.say(f"Incidents: {told}. The set is in {out}")

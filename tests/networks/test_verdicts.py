@@ -6,6 +6,7 @@ from sqlalchemy import select
 from floorwatch.verdicts import export_verdicts
 from floorwatch_alerts import data_folder, store
 from floorwatch_alerts.database import writing
+from floorwatch_alerts.postgresql import migrated
 from floorwatch_alerts.sites.versions import Versions
 from floorwatch_alerts.tables import audit
 from floorwatch_common.errors import UserError
@@ -18,6 +19,7 @@ from floorwatch_common.v1.incident_pb2 import (
 from floorwatch_training.sets import read_set
 from tests.ingest.clips import FPS, number_of
 from tests.media.studio import BOX, RED_BAND, Studio, filmed, is_masked, site_with
+from tests.store.postgres import postgres
 
 OUTCOMES = {"fell": OUTCOME_REAL, "coat": OUTCOME_FALSE, "drill": OUTCOME_DRILL, "unread": 0}
 
@@ -71,6 +73,14 @@ def test_an_erased_clip_is_counted_and_an_earlier_export_is_kept(studio, data_di
     assert export_verdicts(data_dir, tmp_path / "set") == {"real": 1, "without pictures": 1}
     with pytest.raises(UserError, match="not an empty folder"):
         export_verdicts(data_dir, tmp_path / "set")
+
+
+@pytest.mark.cluster
+def test_a_clusters_verdicts_come_from_its_database(studio, data_dir, tmp_path):
+    with postgres() as url:
+        with migrated(url) as engine, writing(engine) as connection:
+            store.save(connection, studio.incidents["fell"])
+        assert export_verdicts(data_dir, tmp_path / "set", url) == {"real": 1}
 
 
 def test_with_no_site_nothing_is_made(data_dir, tmp_path):
