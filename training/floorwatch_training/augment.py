@@ -6,13 +6,22 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from floorwatch_common.geometry import Floats, Picture, area, centre_xy, share_inside, size_wh
+from floorwatch_common.geometry import (
+    Floats,
+    Picture,
+    area,
+    centre_xy,
+    intersection,
+    share_inside,
+    size_wh,
+)
 from floorwatch_detector.crop import inside
 from floorwatch_detector.planes import difference
 from floorwatch_training.lesson import Labelled, Lesson
 
 # How often each is done.
 MOSAIC, MIXUP, CROWDING, HIDING, FALLEN, NOISE, STALE = 0.6, 0.05, 0.35, 0.25, 0.25, 0.3, 0.15
+CLUTTER = 0.5
 ON_A_BOX = 0.8  # The other windows are anywhere, and mostly show what is nobody.
 USUAL_ZOOM, MAX_ZOOM = 1.3, 2.2  # More where there is room: people come nearer than they did.
 MIN_SHOWN = 0.45  # Of a box. With less it is doubtful.
@@ -40,6 +49,8 @@ class Augmenter:
             example = _crowded(example, self._scene(random))
         elif random.random() < MIXUP:
             example = _mixed(example, self._scene(random))
+        if example.background is not None and random.random() < CLUTTER:
+            self._clutter(example, example.background, random)
         if self._lesson.fallen and random.random() < FALLEN:
             example = self._with_fallen(example, random)
         for xyxy in example.xyxy[random.random(len(example.xyxy)) < HIDING]:
@@ -113,6 +124,17 @@ class Augmenter:
 
     def _any(self, random: Generator) -> Labelled:
         return self._lesson.taught[random.integers(len(self._lesson.taught))]
+
+    def _clutter(self, example: Labelled, background: Picture, random: Generator) -> None:
+        """Something that is nobody has come or gone since the view was empty, such as a chair."""
+        size = (random.uniform(0.2, 1.2, 2) * min(self._length, self.side / 2)).astype(int) + 2
+        source, place = (
+            np.tile(random.integers(self.side - size), 2) + np.r_[0, 0, size] for _ in range(2)
+        )
+        covers = intersection(place[None], example.xyxy).any()
+        changed = background if covers or random.random() < 0.4 else example.picture
+        thing = cv2.convertScaleAbs(inside(background, source), alpha=random.uniform(0.2, 1.3))
+        inside(changed, place)[:] = thing
 
     def _with_fallen(self, example: Labelled, random: Generator) -> Labelled:
         cutout = self._lesson.fallen[random.integers(len(self._lesson.fallen))]

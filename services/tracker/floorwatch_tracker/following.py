@@ -79,6 +79,7 @@ class Following:
     def _spot(self, spotted: Detected) -> None:
         spare = self._spotting.follow(spotted, self.tracks, self._scale)
         self.end([track for track in self.tracks.values() if self._spotting.refute(track)])
+        self.end(self._spotting.doubles(self.tracks))
         newcomers = self._spotting.newcomers(spare, self.tracks, self._now_s, self._scale[0])
         for xyxy, score, clothes in newcomers:
             lying = (other for other in self.tracks.values() if other.holds_any(POSTURES))

@@ -12,7 +12,8 @@ from floorwatch_tracker.track import POSTURES, Track
 
 START_SCORE, FIRM_SCORE = 0.8, 0.6
 SAME_NEWCOMER = 0.1  # IoU, from one step to the next.
-MAX_SHARED = 0.7  # Of a newcomer's box, with those of tracks.
+MAX_SHARED = 0.7  # Of a newcomer's box with those of tracks, or of a track's with theirs.
+DOUBLE_S, WITHIN = 1.5, 0.8
 REFUTED_S, SAME_MISTAKE = 30, 0.6  # A box that was nobody starts no track again for this long.
 
 Newcomer = tuple[Floats, float, Floats]  # Box, score and clothes.
@@ -62,6 +63,7 @@ class Spotting:
                 and (iou(xyxy[None], before) > SAME_NEWCOMER).any()
                 and (iou(xyxy[None], refuted) < SAME_MISTAKE).all()
                 and share_inside(xyxy[None], known).sum() < MAX_SHARED
+                and (share_inside(known, xyxy[None]) < MAX_SHARED).all()
             ):
                 yield xyxy, score, clothes
 
@@ -77,6 +79,22 @@ class Spotting:
             return False
         self._refuted.append((track.now_s, track.xyxy))
         return not track.vouched
+
+    def doubles(self, tracks: dict[int, Track]) -> list[Track]:
+        """Those that have long had no box of their own, and lie within someone who is carried."""
+        boxed_s = zip(self._identities.ids.tolist(), self._identities.detected_s, strict=True)
+        unboxed = [tracks[key] for key, at_s in boxed_s if tracks[key].now_s - at_s > DOUBLE_S]
+        return [
+            track
+            for track in unboxed
+            if track.crowded
+            and not track.holds
+            and any(
+                other.carried and share_inside(track.xyxy[None], other.xyxy[None]) > WITHIN
+                for other in tracks.values()
+                if other is not track
+            )
+        ]
 
 
 def _is_for_the_student(track: Track, xyxy: Floats, score: float) -> bool:
