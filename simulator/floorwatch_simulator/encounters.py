@@ -8,7 +8,7 @@ from floorwatch_simulator.scene import Scene
 def _meet(scene: Scene, act: Act, apart_m: float) -> None:
     for side in (-1, 1):
         person = scene.person(at=(side * (apart_m / 2 + 0.6), 0), facing_deg=90 + 90 * side)
-        person.walks(0.6).waits_until(1).performs(act, 7)
+        person.walks(0.6).waits_until(1).performs(act, 6)
 
 
 def fight(scene: Scene) -> None:
@@ -24,14 +24,13 @@ def hug(scene: Scene) -> None:
 
 
 def shadow_boxes(scene: Scene) -> None:
-    scene.person().walks(0.6).performs(acts.SHADOW_BOXING, 7)
+    scene.person().walks(0.6).performs(acts.SHADOW_BOXING, 5)
 
 
 def run_together(scene: Scene) -> None:
     for y in (0, 0.6):
-        scene.person(at=(y / 2, y)).waits(0.5).walks(4, speed_mps=3.5).turns(180).walks(
-            4, speed_mps=3.5
-        )
+        person = scene.person(at=(y / 2, y)).waits(0.5)
+        person.walks(4, speed_mps=3.5).turns(180).walks(4, speed_mps=3.5)
 
 
 def _strolls(scene: Scene, *has: str) -> None:
@@ -66,9 +65,25 @@ def carries_bags(scene: Scene) -> None:
     _strolls(scene, "backpack", "bag")
 
 
-def wears_a_mask(scene: Scene) -> None:
-    _strolls(scene, "mask")
+def _boards(scene: Scene, *has: str) -> None:
+    scene.person(at=(-1.2, 0), has=has).walks(2.2, speed_mps=0.9).waits(0.5)
 
 
-def wears_no_mask(scene: Scene) -> None:
-    _strolls(scene)
+def boards_masked(scene: Scene) -> None:
+    _boards(scene, "mask")
+
+
+def boards_bare(scene: Scene) -> None:
+    _boards(scene)
+
+
+def _sits(scene: Scene, *has: str) -> None:
+    scene.person(on=scene.furniture("chair", (0, 0)), has=has).waits(8)
+
+
+def sits_masked(scene: Scene) -> None:
+    _sits(scene, "mask")
+
+
+def sits_bare(scene: Scene) -> None:
+    _sits(scene)

@@ -52,6 +52,10 @@ class Postures:
         found = crop.to_picture(bounds(body) / CELLS)
         return Glance(found.clip(0, np.tile(picture.shape[1::-1], 2)), scores)
 
+    def people(self, picture: Picture, crop: Crop) -> Floats:
+        """How likely each cell of the crop is to show anybody."""
+        return outline(self._dino(crop.of(picture, SIDE_PX)[None])[0][0], self._heads)
+
 
 def chest_of(xyxy: Floats) -> Floats:
     """The part of an upright person's box that is cropped to see what their hands are doing."""
