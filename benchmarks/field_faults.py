@@ -30,7 +30,8 @@ def main() -> None:
         [usual] = analyze(clean, models)
         for path, expected in _cases(clean, words):
             incidents = analyze(path, models)
-            shift_s = incidents[0].raised_s - usual.raised_s if FALL in told(incidents) else 0
+            is_that_fall = FALL in told(incidents) and not path.name.startswith("story")
+            shift_s = incidents[0].raised_s - usual.raised_s if is_that_fall else 0
             shifts_s.append(abs(shift_s))
             results.append(told(incidents) == expected and abs(shift_s) <= MAX_SHIFT_S)
             verdict = "right" if results[-1] else f"WRONG: {told(incidents)}"
@@ -40,8 +41,10 @@ def main() -> None:
 
 
 def _cases(clean: Path, words: list[str]) -> Iterator[Case]:
+    from floorwatch_simulator import Scene
     from tests.health.exports import EXPORTS, export
-    from tests.health.field import FAULTS, HARMLESS, a_walk, spoilt
+    from tests.health.field import FAULTS, HARMLESS, SMEARED, a_walk, spoilt
+    from tests.health.stories import STORIES
 
     def wanted(names: Iterable[str]) -> list[Path]:
         return [clean.with_name(name) for name in names if any(word in name for word in words)]
@@ -53,6 +56,18 @@ def _cases(clean: Path, words: list[str]) -> Iterator[Case]:
         yield spoilt(walk, path, *HARMLESS[path.name.removeprefix("walk-")]), []
     for path in wanted(f"{fault}.mp4" for fault in FAULTS):
         yield spoilt(clean, path, FAULTS[path.stem]), [FALL, (path.stem, False, True)]
+    for path in wanted(["smeared.ts"]):
+        yield spoilt(walk, path, SMEARED), [("damaged", False, True)]
+    for path in wanted(["backwards.mp4"]):
+        yield spoilt(clean, path, "-vf reverse"), []
+    for path in wanted(["upright-poster.mp4"]):
+        yield spoilt(clean, path, "-vf trim=0:0.1,tpad=stop_mode=clone:stop_duration=30"), []
+    for path in wanted(["lying-still.mp4"]):
+        held = "-vf tpad=stop_mode=clone:stop_duration=200,fps=8,noise=alls=6:allf=t"
+        yield spoilt(clean, path, f"{held} -preset ultrafast -crf 26 -g 16"), [FALL]
+    for path in wanted(f"story-{name}.mp4" for name in STORIES):
+        owed = STORIES[path.stem.removeprefix("story-")](scene := Scene(seed=1))
+        yield scene.write_video(scene.camera(), path), [(kind, True, True) for kind in owed]
     for path in wanted(EXPORTS):
         yield export(clean, path), [FALL]
 

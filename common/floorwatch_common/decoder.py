@@ -23,6 +23,7 @@ class Decoded:
     """A picture in the codec's own layout. It costs nothing more until `bgr` is called."""
 
     time_s: float
+    damaged_before: int  # Pictures left out since the last one given.
     _planes: av.VideoFrame
     _pixel_aspect: float
     _rotation_deg: int
@@ -81,7 +82,7 @@ class _Stream:
     """A run of frames that one codec context can decode."""
 
     def __init__(self, key: Frame) -> None:
-        self._key = key
+        self._key, self._damaged = key, 0
         self._times_s: deque[float] = deque()
         self._codec = decoding_context(key.codec)
         self._codec.extradata = key.extradata or None
@@ -112,15 +113,18 @@ class _Stream:
         try:
             shown = [planes for planes in self._codec.decode(packet) if planes.pts != _HIDDEN_PTS]
         except av.FFmpegError:
+            self._damaged += 1
             return []
         timed = [(self._times_s.popleft(), planes) for planes in shown if self._times_s]
         aspect = self._key.pixel_aspect or float(self._codec.sample_aspect_ratio or 1)
         aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1
-        return [
-            Decoded(time_s, planes, aspect, self._key.rotation_deg % 360, self._key.mirrored)
-            for time_s, planes in timed
-            if not planes.is_corrupt
-        ]
+        shape = aspect, self._key.rotation_deg % 360, self._key.mirrored
+        whole = []
+        for time_s, planes in timed:
+            if not planes.is_corrupt:
+                whole.append(Decoded(time_s, self._damaged, planes, *shape))
+            self._damaged = self._damaged + 1 if planes.is_corrupt else 0
+        return whole
 
 
 def _settings(key: Frame) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from floorwatch_common.addresses import HIDDEN, split_credentials
 from floorwatch_common.settings import VARIABLE, Secret, Settings
 
-PictureFault = Literal["covered", "frozen", "blurred", "sideways", "moved"]
+PictureFault = Literal["damaged", "covered", "frozen", "blurred", "sideways", "moved"]
 
 
 class Heartbeat(Settings):

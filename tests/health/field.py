@@ -28,16 +28,16 @@ HARMLESS = {
     "b-frames.mp4": [f"{X264} -bf 3"],
     "distant-key-frames.ts": [f"{X264} -g 3000 -sc_threshold 0"],
     "timestamps-wrap.ts": [f"{X264} -output_ts_offset 95440"],
-    "timestamps-jump.ts": [f"{X264} -bf 0 -bsf:v setts=ts=TS+gte(N\\,30)*3600/TB"],
+    "timestamps-jump.ts": [f"{X264} -bf 0 -bsf:v setts=ts=TS+gte(N\\,30)*3600*90000"],
     "timestamps-reset.ts": [f"-t 2 {X264}", f"-ss 2 {X264}"],
     "varying-rate.mp4": [f"-vf select='lt(t,2)+not(mod(n,2))' -fps_mode vfr {X264}"],
     "false-rate.mkv": [f"-fps_mode passthrough {X264} -bsf:v h264_metadata=tick_rate=120"],
     "two-sizes.ts": [f"-t 2 {X264}", f"-ss 2 -vf scale=768:576 {X264}"],
-    "damaged.ts": [f"{X264} -bsf:v noise=amount=2000"],
     "infrared.mp4": [f"-vf hue=s=0:{MIDWAY},eq=brightness=-0.2:{MIDWAY} {X264}"],
     "lights-on.mp4": [f"-vf eq=brightness=-0.3:enable='lt(t,1.8)' {X264}"],
 }
 
+SMEARED = f"-vf loop=1:1000,setpts=N/{FPS}/TB {X264} -bsf:v noise=amount=2000"
 _LONGER = "tpad=stop_mode=clone:stop_duration=12"
 _LIVELY = f"{_LONGER},noise=alls=6:allf=t"
 FAULTS = {

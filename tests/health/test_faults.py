@@ -28,7 +28,7 @@ def test_brief_troubles_are_nothing(watch):
     assert watch.sees(8, late_s=5).sees(5).faults() == []
 
 
-@pytest.mark.parametrize("fault", ["covered", "frozen", "blurred", "sideways"])
+@pytest.mark.parametrize("fault", ["damaged", "covered", "frozen", "blurred", "sideways"])
 def test_a_blinded_camera_is_a_fault_until_it_sees_again_unless_that_is_normal_for_it(watch, fault):
     assert watch.sees(10, **{fault: True}).faults() == [(fault, "open")]
     assert watch.sees(15).faults() == [(fault, "over")]

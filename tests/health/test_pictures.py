@@ -37,7 +37,7 @@ def vitals_of(path):
 
 
 def faults_in(vitals):
-    names = [name for name in ("covered", "frozen", "blurred") if getattr(vitals, name)]
+    names = [name for name in ("damaged", "covered", "frozen", "blurred") if getattr(vitals, name)]
     return names + ["moved"] * (vitals.moved_s > vitals.returned_s)
 
 

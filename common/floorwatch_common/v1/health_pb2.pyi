@@ -15,6 +15,7 @@ class CameraFault(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAMERA_FAULT_SIDEWAYS: _ClassVar[CameraFault]
     CAMERA_FAULT_MOVED: _ClassVar[CameraFault]
     CAMERA_FAULT_OVERLOADED: _ClassVar[CameraFault]
+    CAMERA_FAULT_DAMAGED: _ClassVar[CameraFault]
 CAMERA_FAULT_UNSPECIFIED: CameraFault
 CAMERA_FAULT_SIGNAL_LOST: CameraFault
 CAMERA_FAULT_COVERED: CameraFault
@@ -23,9 +24,10 @@ CAMERA_FAULT_BLURRED: CameraFault
 CAMERA_FAULT_SIDEWAYS: CameraFault
 CAMERA_FAULT_MOVED: CameraFault
 CAMERA_FAULT_OVERLOADED: CameraFault
+CAMERA_FAULT_DAMAGED: CameraFault
 
 class Vitals(_message.Message):
-    __slots__ = ("covered", "frozen", "blurred", "sideways", "moved_s", "returned_s", "level", "still")
+    __slots__ = ("covered", "frozen", "blurred", "sideways", "moved_s", "returned_s", "level", "still", "damaged")
     COVERED_FIELD_NUMBER: _ClassVar[int]
     FROZEN_FIELD_NUMBER: _ClassVar[int]
     BLURRED_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +36,7 @@ class Vitals(_message.Message):
     RETURNED_S_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     STILL_FIELD_NUMBER: _ClassVar[int]
+    DAMAGED_FIELD_NUMBER: _ClassVar[int]
     covered: bool
     frozen: bool
     blurred: bool
@@ -42,7 +45,8 @@ class Vitals(_message.Message):
     returned_s: float
     level: float
     still: bool
-    def __init__(self, covered: _Optional[bool] = ..., frozen: _Optional[bool] = ..., blurred: _Optional[bool] = ..., sideways: _Optional[bool] = ..., moved_s: _Optional[float] = ..., returned_s: _Optional[float] = ..., level: _Optional[float] = ..., still: _Optional[bool] = ...) -> None: ...
+    damaged: bool
+    def __init__(self, covered: _Optional[bool] = ..., frozen: _Optional[bool] = ..., blurred: _Optional[bool] = ..., sideways: _Optional[bool] = ..., moved_s: _Optional[float] = ..., returned_s: _Optional[float] = ..., level: _Optional[float] = ..., still: _Optional[bool] = ..., damaged: _Optional[bool] = ...) -> None: ...
 
 class Signal(_message.Message):
     __slots__ = ("camera_id", "up", "cause", "ended", "dropping")

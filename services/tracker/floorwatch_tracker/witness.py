@@ -11,6 +11,7 @@ from floorwatch_tracker.track import Reading, Track, since
 GLIDE = 0.8  # Up or down the picture while lying across it. Lower it and rolling over counts.
 GLIDE_S = 1.5  # A fall is over sooner.
 PACE, PACE_S = 0.1, 0.5  # Slower than this, they may have landed.
+FLAT = 1.5  # Width over height. Lower it and the alarm for a fall from a seat is held back.
 SURE_READINGS = 3
 STRIDE = 0.4  # A second. Nobody stops dead from this speed.
 
@@ -58,7 +59,10 @@ def _travel(readings: list[Reading], axis: int) -> float:
 
 
 def _keeps_going(track: Track) -> bool:
-    return abs(track.sunk_over(PACE_S)) > PACE
+    """Stretched out across the picture ever since they were found, and still on their way."""
+    seen = [reading for reading in track.readings if reading.seen]
+    is_flat = all(each.xyxy[2] - each.xyxy[0] > FLAT * each.height for each in seen)
+    return is_flat and abs(track.sunk_over(PACE_S)) > PACE
 
 
 def _stopped_dead(track: Track) -> bool:

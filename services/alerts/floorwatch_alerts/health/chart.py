@@ -8,6 +8,7 @@ from floorwatch_alerts.health.words import (
     BLINDING,
     BLURRED,
     COVERED,
+    DAMAGED,
     FROZEN,
     MOVED,
     OVERLOADED,
@@ -22,7 +23,7 @@ from floorwatch_common.v1.track_pb2 import People
 SILENT_S = 4.0  # Without a step. An idle camera takes one every 2 s.
 LATE_S = 3.0  # From the lens to here.
 # How long a symptom must last. The other faults are slow to be seen in the first place.
-RAISE_S = {SIGNAL_LOST: 8 - SILENT_S, COVERED: 5.0, BLURRED: 7.0, OVERLOADED: 10.0}
+RAISE_S = {SIGNAL_LOST: 8 - SILENT_S, DAMAGED: 3.0, COVERED: 5.0, BLURRED: 7.0, OVERLOADED: 10.0}
 # How long it must be gone. After a restart it takes 10 s to see that a picture is still frozen.
 END_S = {FROZEN: 12.0, OVERLOADED: 30.0}
 USUAL_END_S = 3.0

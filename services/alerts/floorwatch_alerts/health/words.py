@@ -8,10 +8,11 @@ from floorwatch_common.v1.health_pb2 import CameraFault, Vitals
 SIGNAL_LOST, OVERLOADED = health_pb2.CAMERA_FAULT_SIGNAL_LOST, health_pb2.CAMERA_FAULT_OVERLOADED
 COVERED, FROZEN = health_pb2.CAMERA_FAULT_COVERED, health_pb2.CAMERA_FAULT_FROZEN
 BLURRED, SIDEWAYS = health_pb2.CAMERA_FAULT_BLURRED, health_pb2.CAMERA_FAULT_SIDEWAYS
-MOVED = health_pb2.CAMERA_FAULT_MOVED
+MOVED, DAMAGED = health_pb2.CAMERA_FAULT_MOVED, health_pb2.CAMERA_FAULT_DAMAGED
 
 WORDS = {
     SIGNAL_LOST: "no picture is arriving",
+    DAMAGED: "pictures arrive damaged; check the network, and use TCP",
     COVERED: "the camera is covered or dazzled, or it is too dark to see",
     FROZEN: "the picture is frozen",
     BLURRED: "the picture is blurred",
@@ -19,7 +20,8 @@ WORDS = {
     MOVED: "the camera has been moved, so its zones, masks and calibration may not fit",
     OVERLOADED: "the server is overloaded, and may be late or miss a fall",
 }
-BLINDING = COVERED, FROZEN, BLURRED, SIDEWAYS  # Each is a field of Vitals.
+# Each is a field of Vitals, and hides those after it.
+BLINDING = DAMAGED, COVERED, FROZEN, BLURRED, SIDEWAYS
 
 
 def name_of(fault: CameraFault) -> str:
