@@ -6,7 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from floorwatch_common.decoder import Decoded, Decoder
+from floorwatch_common.decoder import Decoded
 from floorwatch_common.geometry import Floats, Picture, boxes
 from floorwatch_common.runner import Service
 from floorwatch_common.v1 import observation_pb2 as seen
@@ -16,6 +16,7 @@ from floorwatch_common.v1.teaching_pb2 import Sample, Standing, Tuition
 from floorwatch_detector.checkup import Checkup
 from floorwatch_detector.classroom import Classroom
 from floorwatch_detector.displacement import Flow, flow, strides
+from floorwatch_detector.doze import Doze
 from floorwatch_detector.drift import Trails
 from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.lookout import Lookout
@@ -38,11 +39,11 @@ class Detector(Service):
 
     def __init__(self, camera_id: str, models: Models, student: Student | None = None) -> None:
         self._camera_id, self._models = camera_id, models
-        self._decoder, self._motion, self._unexplained = Decoder(), Motion(), Unexplained()
+        self._doze, self._motion, self._unexplained = Doze(), Motion(), Unexplained()
         self._attention, self._checkup = Attention(), Checkup()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
-        self._exposure, self._delay_s = Exposure(), 0.0
+        self._exposure, self._arrived_s = Exposure(), 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
@@ -59,21 +60,30 @@ class Detector(Service):
     ) -> Iterator[Observation | Sample | Standing]:
         if message.camera_id != self._camera_id:
             return
-        if isinstance(message, Attention):
-            self._attention = message
-            return
         if isinstance(message, Tuition):
             yield self._classroom.answer(message)
             return
-        if message.connection != self._connection:
-            self._connection, self._sweep_s = message.connection, -np.inf
-        self._delay_s = message.delay_s
-        for decoded in self._decoder.decode(message):
+        if isinstance(message, Attention):
+            self._attention = message
+        else:
+            self._take(message)
+        yield from self._next_step()
+
+    def _take(self, frame: Frame) -> None:
+        if is_new := frame.connection != self._connection:
+            self._connection, self._sweep_s = frame.connection, -np.inf
+        self._arrived_s = frame.time_s + frame.delay_s
+        self._doze.take(frame, is_empty=not (is_new or self._attention.ids))
+
+    def _next_step(self) -> Iterator[Observation | Sample]:
+        """One at most: if more pictures are waiting, the tracker's answer brings on the next."""
+        for decoded in self._doze.pictures():
             self._checkup.see(decoded)
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
                 yield (observation := self._observe(decoded))
                 yield from self._classroom.sampler.samples(decoded, observation)
+                return
 
     def _observe(self, decoded: Decoded) -> Observation:
         time_s, (width, height) = decoded.time_s, decoded.size_wh
@@ -94,7 +104,7 @@ class Detector(Service):
         jobs += self._lookout.jobs(self._attention, picture, observation)
         if self._attention.wants_drift:
             observation.drift.CopyFrom(self._trails.follow(grey, time_s, change))
-        self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
+        self._triage.serve(jobs, self._now_s, max(self._now_s - self._arrived_s, 0))
         self._grey, self._last_s = grey, time_s
         self._classroom.mark(step.finished())
         return observation
