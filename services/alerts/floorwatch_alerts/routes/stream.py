@@ -8,6 +8,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 from prometheus_client import Gauge
+from sqlalchemy.exc import DBAPIError
 
 from floorwatch_alerts.access import TheRoom, Viewer, accept
 from floorwatch_alerts.json import as_json
@@ -80,7 +81,7 @@ class _Client:
         if cursor is None:
             for incident in still_open:  # Only after the last is there nothing left to miss.
                 await self._send(incident, "current", last if incident is still_open[-1] else None)
-        elif not await self._catch_up(cursor, last):
+        elif not await self._resume(cursor, last):
             return TOO_OLD
         self._cursor = last
         while True:
@@ -95,6 +96,12 @@ class _Client:
             async with asyncio.timeout_at(until_s):
                 change = await self._unread.get()
             await self._send(change.incident, change.event, change.sequence)
+
+    async def _resume(self, cursor: int, last: int) -> bool:
+        """With the database away, the client must begin anew, or it would hear no warning."""
+        with suppress(DBAPIError):
+            return await self._catch_up(cursor, last)
+        return False
 
     async def _catch_up(self, cursor: int, last: int) -> bool:
         ledger = self._room.ledger
