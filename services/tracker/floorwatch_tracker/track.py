@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from floorwatch_common.geometry import Floats, size_wh
+from floorwatch_common.geometry import Floats
 from floorwatch_common.v1.observation_pb2 import Posture
 from floorwatch_common.v1.track_pb2 import (
     BEHAVIOUR_COLLAPSE,
@@ -114,7 +114,8 @@ class Track:
 
     @property
     def length(self) -> float:
-        return max(float(size_wh(self.xyxy).max()), 1e-3)
+        left, top, right, bottom = self.xyxy.tolist()
+        return float(max(right - left, bottom - top, 1e-3))
 
     @property
     def read_s(self) -> float:
