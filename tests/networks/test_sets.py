@@ -2,10 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 from pytest import approx
 
 from floorwatch_common.errors import UserError
 from floorwatch_training.sets import read_set
+from floorwatch_training.sets.entries import LabelledSet
+from floorwatch_training.sets.pictures import lesson_of
 from tests.networks.sets import (
     HEIGHT,
     NAMES,
@@ -120,6 +123,23 @@ def test_a_set_with_no_split_or_names_has_an_eighth_held_out(tmp_path):
     found = read_set(tmp_path, NAMES)
     assert (len(found.taught), len(found.held_out)) == (14, 2)
     assert sorted(len(entry.xyxy) for entry in found.taught + found.held_out) == [0] + [2] * 15
+
+
+def test_folders_that_number_their_classes_differently_are_refused(tmp_path):
+    write(labelimg(tmp_path) / "valid/classes.txt", "steel\npole\n")
+    with pytest.raises(UserError, match="number the classes differently"):
+        read_set(tmp_path)
+
+
+@pytest.mark.parametrize(("width", "height"), [(WIDTH, HEIGHT), (HEIGHT, WIDTH)])
+def test_a_phones_photo_is_turned_as_it_was_when_labelled(width, height, tmp_path):
+    found = read_set(changed_coco(tmp_path, "images", width=width, height=height))
+    with Image.open(path := tmp_path / "images/0.jpg") as photo:
+        (exif := photo.getexif())[ExifTags.Base.Orientation] = 6
+        photo.save(path, exif=exif)
+    (entry,) = [each for each in found.taught + found.held_out if each.path.name == "0.jpg"]
+    lesson = lesson_of(LabelledSet(NAMES, [entry], []), 128, lambda: None)
+    assert lesson.taught[0].picture.shape == (height, width, 3)
 
 
 def test_pictures_that_are_trained_on_are_never_held_out(tmp_path):

@@ -65,8 +65,8 @@ class Explainer:
         planes, scale = self._planes(picture)
         maps, convolved = self._run(planes)
         boxes, logits = self.network.head(maps)
-        is_same = iou(boxes[0].detach().numpy(), (xyxy * scale)[None])[:, 0]
-        is_same = torch.from_numpy(is_same >= min(DUPLICATE_IOU, is_same.max()))
+        overlap = iou(boxes[0].detach().numpy(), (xyxy * scale)[None])[:, 0]
+        is_same = torch.from_numpy(overlap >= min(DUPLICATE_IOU, overlap.max()))
         cell = logits[0, :, kind].masked_fill(~is_same, -torch.inf).argmax()
         stride = int(self.network.head.cells(maps)[cell, 2])
         if layer is not None and not 1 <= layer <= len(convolved):

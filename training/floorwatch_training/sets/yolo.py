@@ -88,10 +88,16 @@ def _names(file: Path, settings: dict[str, Any]) -> list[str]:
 
 
 def _names_beside(folder: Path) -> list[str]:
-    for file in files_in(folder, (".txt", ".names", ".labels")):
-        if file.name.lower() in NAME_FILES:
-            return [name for name in lines_of(file) if name]
-    raise UserError(f"{folder} has no data.yaml or classes.txt; name the classes with --classes")
+    """LabelImg keeps a list in each folder, and adds to it as names are typed."""
+    files = files_in(folder, (".txt", ".names", ".labels"))
+    lists = {f: [*filter(None, lines_of(f))] for f in files if f.name.lower() in NAME_FILES}
+    if not any(lists.values()):
+        raise UserError(f"{folder} names no classes; add a data.yaml or classes.txt, or --classes")
+    longest = max(lists, key=lambda file: len(lists[file]))
+    for file, names in lists.items():
+        if names != lists[longest][: len(names)]:
+            raise UserError(f"{file} and {longest} number the classes differently; relabel one")
+    return lists[longest]
 
 
 def _listed(file: Path, settings: dict[str, Any], split: str) -> list[Path]:
