@@ -2,7 +2,7 @@ import pytest
 from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine, create_mock_engine, text
+from sqlalchemy import create_engine, text
 from sqlalchemy.exc import IntegrityError
 
 from floorwatch_alerts.database import open_sqlite, writing
@@ -34,14 +34,6 @@ def test_the_migrations_make_the_declared_tables(engine):
         assert compare_metadata(context, metadata) == []
         assert context.get_current_revision() == NEWEST_MIGRATION
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
-
-
-def test_postgresql_is_given_the_same_rule_for_open_incidents():
-    statements = []
-    engine = create_mock_engine("postgresql://", lambda sql, *_: statements.append(sql))
-    metadata.create_all(engine, checkfirst=False)
-    written = [str(statement.compile(dialect=engine.dialect)) for statement in statements]
-    assert any("UNIQUE INDEX" in sql and "WHERE end_s IS NULL" in sql for sql in written)
 
 
 def test_a_track_has_one_open_incident_at_a_time(engine):

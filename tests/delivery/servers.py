@@ -151,6 +151,10 @@ class Broker:
         address = f"mqtt://{login}127.0.0.1:{self.port}{prefix}"
         return {"name": "Home", "channel": "mqtt", "address": address} | settings
 
+    def publish(self, topic, payload):
+        """As the last listener."""
+        self._clients[-1].publish(topic, payload, qos=1, retain=True)
+
     def listen(self):
         heard, subscribed = Heard(), Event()
         client = Client(CallbackAPIVersion.VERSION2)

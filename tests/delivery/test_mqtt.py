@@ -104,3 +104,12 @@ def test_a_login_is_used_and_a_refusal_is_shown(room, broker):
     assert room.tests("Home")["sent"]
     assert room.error("Wrong password") == "the broker answered: not authorized"
     assert room.error("Wrong topic") == "the broker answered: not authorized"
+
+
+def test_the_late_will_of_an_earlier_connection_is_put_right(room, broker):
+    broker.start()
+    heard = broker.listen()
+    room.open(broker.recipient())
+    heard.shows("floorwatch/status", b"online")
+    broker.publish("floorwatch/status", b"offline")
+    eventually(lambda: heard.on("floorwatch/status") == [b"online", b"offline", b"online"])

@@ -4,14 +4,16 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from floorwatch_alerts.delivery.outbox import stored
 from floorwatch_alerts.postgresql import connected
 from floorwatch_alerts.store import Store
 from floorwatch_common.v1.incident_pb2 import SEVERITY_CRITICAL, Incident, Snapshot
+from tests.alerts.shift import PASSWORD
 from tests.cluster import servers
 from tests.delivery.room import JPEG, a_fall
-from tests.delivery.servers import Receiver, eventually
+from tests.delivery.servers import PATIENCE_S, Receiver, eventually
 from tests.store.gag import Gag
 from tests.store.replicas import Replicas, hears, integrator
 
@@ -41,18 +43,25 @@ def test_with_postgresql_silent_alarms_go_out_and_are_stored_later(
     replicas, gag, phone, database_url
 ):
     leader, follower = replicas.pair(phone.webhook())
-    token = leader.post("/tokens", name="ann", role="operator")["token"]
+    token = leader.post("/tokens", name="wall", role="viewer")["token"]
+    leader.post("/users", name="ann", role="operator", password=PASSWORD)
+    login = leader.client().post("/session", json={"name": "ann", "password": PASSWORD})
+    operator = follower.client({"X-CSRF-Token": login.json()["csrf_token"]})
+    operator.cookies, wall = login.cookies, follower.client({"Authorization": f"Bearer {token}"})
     follower.desk.accounts.refresh()
-    operator, console = follower.client({"Authorization": f"Bearer {token}"}), follower.listen()
+    console = follower.listen()
 
     gag.hold()
     follower.desk.publish(fall := a_fall())
     assert hears(console, "raised")["id"] == fall.id
     eventually(lambda: phone.types() == ["incident.raised"])
     eventually(lambda: leader.faults() == follower.faults() == ["database"])
-    assert [each["id"] for each in operator.get("/queue").json()["items"]] == [fall.id]
+    assert [each["id"] for each in wall.get("/queue").json()["items"]] == [fall.id]
     operator.post(f"/incidents/{fall.id}/acknowledge").raise_for_status()
     assert operator.get("/incidents").status_code == 503
+    with pytest.raises(ConnectionClosed, match="4410"):
+        follower.listen("?cursor=1").recv(timeout=PATIENCE_S)
+    assert hears(follower.listen(), "current")["id"] == fall.id
 
     for each in leader, follower:
         each.desk.publish(Snapshot(incident_id=fall.id, jpeg=JPEG))
@@ -110,7 +119,7 @@ def test_a_leader_that_is_cut_off_gives_way_and_what_was_done_there_counts(repli
     unheard = a_fall()
     for each in answered, worse, unheard:
         new.desk.publish(each)
-    assert unheard.id in [each.id for each in new.desk.open_incidents()]
+    assert {each.id: each.revision for each in new.desk.open_incidents()}[unheard.id] == 1
     eventually(lambda: new.desk.leads and not old.desk.leads)
     assert "cluster" in old.faults()
     assert old.api.post(f"/incidents/{worse.id}/notes", json={"text": "x"}).status_code == 503

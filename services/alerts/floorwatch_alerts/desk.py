@@ -14,7 +14,7 @@ from floorwatch_alerts.accounts import Accounts
 from floorwatch_alerts.api import build_app
 from floorwatch_alerts.exposure import LOOPBACK, Exposure
 from floorwatch_alerts.faults import Fault
-from floorwatch_alerts.journal import FileJournal
+from floorwatch_alerts.journal import FileJournal, make_room
 from floorwatch_alerts.room import Room
 from floorwatch_alerts.server import serving
 from floorwatch_alerts.timers import every
@@ -76,10 +76,11 @@ class Desk(Room):
             opened.enter_context(data_folder.lock(folder))
             listener = opened.enter_context(self._exposure.listen_on(self._port))
             self.owner_token, self.token_path = data_folder.owner_token(folder)
+            make_room(journal := folder / data_folder.JOURNAL)
             engine = opened.enter_context(data_folder.database(folder))
             closed_after_writer = opened.enter_context(ExitStack())
             self._open_store(opened, engine, partial(data_folder.key, folder), self._seed)
-            self._file = FileJournal(folder / data_folder.JOURNAL, self.writer)
+            self._file = FileJournal(journal, self.writer)
             self._take_up(closed_after_writer.enter_context(closing(self._file)))
             self.accounts = Accounts(engine, self.clock)
             self.setup_token = None if self.accounts.has_admin() else secrets.token_hex(16)

@@ -76,9 +76,10 @@ class Feed:
         stored = self.incident(incident_id)
         with self._changing():
             incident = self._latest(incident_id) or stored
-            if incident and (jpeg or incident.has_snapshot):
+            if incident:
                 self._ledger.record_snapshot(incident_id, jpeg)
-                self._picture(incident, bool(jpeg))
+                if jpeg or incident.has_snapshot:
+                    self._picture(incident, bool(jpeg))
 
     def act(self, incident_id: str, by: str, do: Do, silence: Silence | None = None) -> Incident:
         """Whoever comes second acts on what the first has left."""

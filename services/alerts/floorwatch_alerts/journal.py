@@ -23,14 +23,16 @@ class Journal(Protocol):
 
 
 class FileJournal:
-    """Holds what the writer has yet to commit. It outlasts a kill, but is not synced to disk."""
+    """Holds what the writer has yet to commit. It outlasts a kill, but is not synced to disk.
+
+    Call `make_room` first.
+    """
 
     def __init__(self, path: Path, writer: Writer) -> None:
-        path.touch(mode=0o600)
         self.left = lines_in(path)  # By the last run. Hear each again, then call `recovered`.
         self._file = path.open("r+b", buffering=0)
         self._writer, self._lock = writer, Lock()
-        self._end = sum(HEADER.size + line.ByteSize() for line in self.left)
+        self._end = _size_of(self.left)
         self._unstored = 1  # Those that were left count as one.
         with suppress(OSError):
             self._file.write(bytes(max(RESERVED_BYTES - self._file.seek(0, os.SEEK_END), 0)))
@@ -66,6 +68,16 @@ class FileJournal:
             self._file.seek(self._end)
             if self._file.write(data + END) == len(data + END):
                 self._end += len(data)
+
+
+def make_room(path: Path) -> None:
+    """Makes the file, or gives back its reserve: on a full disk, SQLite needs some to open."""
+    path.touch(mode=0o600)
+    os.truncate(path, _size_of(lines_in(path)))
+
+
+def _size_of(lines: list[Line]) -> int:
+    return sum(HEADER.size + line.ByteSize() for line in lines)
 
 
 def lines_in(path: Path) -> list[Line]:

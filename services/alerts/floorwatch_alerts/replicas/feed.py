@@ -2,9 +2,12 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from threading import Condition
 from time import monotonic
+
+from sqlalchemy.exc import DBAPIError
 
 from floorwatch_alerts import lifecycle
 from floorwatch_alerts.feed import Announce, Do, Feed, decided
@@ -54,7 +57,10 @@ class SharedFeed(Feed):
     def open_incidents(self) -> list[Incident]:
         """A replica that takes over an area must not raise again what is still on its way."""
         with self._lock:
-            known = self._timed | {key: self._observed(s)[0] for key, s in self._sightings.items()}
+            known = dict(self._timed)
+            for incident, decision in map(self._observed, self._sightings.values()):
+                incident.revision += decision is not None  # As it will be.
+                known[incident.id] = incident
         return sorted(filter(lifecycle.is_open, known.values()), key=position)
 
     def observe(self, seen: Incident, actor: str = "") -> Incident:
@@ -65,6 +71,10 @@ class SharedFeed(Feed):
         self._write(Line(sighting=seen))
         self.sight(seen)
         return seen
+
+    def illustrate(self, incident_id: str, jpeg: bytes) -> None:
+        with suppress(DBAPIError):  # Of an old incident: its erasure is asked for again.
+            super().illustrate(incident_id, jpeg)
 
     def act(self, incident_id: str, by: str, do: Do, silence: Silence | None = None) -> Incident:
         if self._leads:
