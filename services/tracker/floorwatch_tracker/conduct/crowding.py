@@ -5,7 +5,7 @@ from math import inf, pi
 import numpy as np
 
 from floorwatch_common.behaviours import CrowdSwitch
-from floorwatch_common.geometry import Floats, grown, iou
+from floorwatch_common.geometry import Floats, centre_xy, grown, iou, size_wh
 from floorwatch_common.v1.observation_pb2 import LOOK_KIND_THINGS, URGENCY_ROUTINE, Look
 from floorwatch_common.v1.track_pb2 import Conduct, Evidence
 from floorwatch_tracker.conduct.floor import places_m
@@ -19,7 +19,7 @@ class Crowding(Rule):
     """More people stand together than the limit. The teacher counts, since their tracks merge."""
 
     radius_m: float = 1.1  # Density is taken in a circle of this size round each person.
-    min_score: float = 0.7  # People in a crowd are half hidden. Lower it and some count twice.
+    min_score: float = 0.6  # People in a crowd are half hidden. Lower it and some count twice.
     look_every_s: float = 2.0
     min_tracks: int = 3  # Fewer are not worth a look.
     _gathering: Gathering = field(default_factory=Gathering)
@@ -71,9 +71,18 @@ class Crowding(Rule):
             return people, f"{len(people)} people, where the limit is {limits.max_people}"
         if not len(people):
             return people, ""
-        xy_m = places_m(people, scene)
+        xy_m = places_m(_with_feet(people), scene)
         near = np.linalg.norm(xy_m[:, None] - xy_m, axis=2) <= self.radius_m
         crowd = people[near[near.sum(axis=1).argmax()]]
         per_m2 = len(crowd) / (pi * self.radius_m**2)
         because = f"{len(crowd)} people close together, about {per_m2:.1f} on a square metre"
         return crowd, because if per_m2 > limits.max_per_m2 and len(crowd) > 1 else ""
+
+
+def _with_feet(people: Floats) -> Floats:
+    """Whoever shows only above somebody else is taken to be nearly as tall."""
+    x, bottom, heights = centre_xy(people)[:, :1], people[:, 3:], size_wh(people)[:, 1]
+    left, top, right, foot = grown(people, 0.08).T
+    is_behind = (left < x) & (x < right) & (top < bottom) & (bottom < foot)
+    heights = np.maximum(heights, 0.9 * (is_behind * heights).max(axis=1))
+    return np.column_stack([people[:, :3], people[:, 1] + heights])
