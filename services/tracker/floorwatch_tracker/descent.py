@@ -13,6 +13,7 @@ SURELY_STANDING = 0.85
 MIN_DROP = 0.15
 TOPPLED_DROP = 0.3  # From standing to lying counts as this much, even if the box keeps its height.
 EDGE = 0.04
+FALL_SPEED = 0.75  # Heights a second. Lower it and lying down briskly counts.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Descent:
 
     @property
     def is_abrupt(self) -> bool:
-        return self.speed >= (0.75 if self.took_s <= 1.2 else 1.2)
+        return self.speed >= (FALL_SPEED if self.took_s <= 1.2 else 1.2)
 
     @property
     def crouched_s(self) -> float:

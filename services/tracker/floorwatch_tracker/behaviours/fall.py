@@ -6,7 +6,7 @@ from floorwatch_common.v1.track_pb2 import (
     BEHAVIOUR_FALL,
     Evidence,
 )
-from floorwatch_tracker.descent import Descent, descent
+from floorwatch_tracker.descent import FALL_SPEED, Descent, descent
 from floorwatch_tracker.track import Track, since
 
 
@@ -16,7 +16,7 @@ class Fall:
 
     behaviour = BEHAVIOUR_FALL
     min_drop: float = 0.2  # Of their height.
-    min_speed: float = 0.75  # Heights a second. Lower it and lying down briskly counts.
+    min_speed: float = FALL_SPEED
     window_s: float = 2.2
     long_drop: float = 0.5  # More than kneeling beside a casualty, or rolling over, takes.
     sitting_s: float = 1.3  # In a rest zone, longer than this on the way is sitting down first.
