@@ -1,9 +1,10 @@
 """The cluster: how fast it warns, what each service costs, and how it bears outages.
 
     python -m benchmarks.cluster [latency] [costs] [outages] [--cameras N] [--cut SECONDS]
+    python -m benchmarks.cluster same --clips FILE...
 
-Observations and footage are simulated. The servers, the processes and the sockets are real. It
-needs what the tests marked `cluster` need.
+Observations and footage, but for --clips, are simulated. The servers, the processes and the sockets
+are real. It needs what the tests marked `cluster` need.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from floorwatch_common.v1.track_pb2 import BEHAVIOUR_FALL, Tracks
 from floorwatch_simulator import Observer, Scene
 from tests.cluster.cluster import SERVICES, Cluster, Integrator, incident_in, reader_of
 from tests.cluster.drill import Drill, film
+from tests.cluster.parity import analysed, differences, replayed
 from tests.deploy.triton import serving
 from tests.rtsp import RtspServer
 
@@ -186,9 +188,23 @@ def outages(folder: Path, cut_s: float) -> dict:
         }
 
 
+def same(folder: Path, clips: list[Path]) -> dict:
+    """The incidents of real recordings, from `analyze` and from the cluster with Triton."""
+    embedded = analysed(clips)
+    with serving() as triton, Cluster(folder, triton, cabled=False, fetch_wait_ms=5) as cluster:
+        cluster.open(["alerts", "console", "fusion", "tracker", "detector"]).settle()
+        clustered = replayed(cluster, clips)
+    return {
+        "clips": len(clips),
+        "incidents": {"embedded": len(embedded), "cluster": len(clustered)},
+        "differences": differences(embedded, clustered),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help="latency, costs or outages; by default all")
+    parser.add_argument("parts", nargs="*", help="latency, costs, outages or same; by default all")
+    parser.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help="for `same`")
     parser.add_argument("--cameras", type=int, default=100)
     parser.add_argument("--cut", type=float, default=30, metavar="SECONDS")
     asked = parser.parse_args()
@@ -196,9 +212,10 @@ def main() -> None:
         "latency": lambda folder: latency(folder, asked.cameras),
         "costs": costs,
         "outages": lambda folder: outages(folder, asked.cut),
+        **({"same": lambda folder: same(folder, asked.clips)} if asked.clips else {}),
     }
     if unknown := set(asked.parts) - parts.keys():
-        parser.error(f"no such part: {', '.join(unknown)}")
+        parser.error(f"no such part, or no --clips for it: {', '.join(unknown)}")
     for name in asked.parts or parts:
         with tempfile.TemporaryDirectory() as folder:
             print(name, json.dumps(parts[name](Path(folder)), indent=2), flush=True)

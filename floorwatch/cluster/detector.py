@@ -42,6 +42,7 @@ class Detectors:
         self._lanes: dict[str, Lane] = {}  # Replaced, never changed: other threads read it.
         self._stages: dict[Lane, Stage] = {}
         self._fed_s: dict[str, float] = {}
+        self._attention: dict[str, Attention] = {}  # The newest, which may come before a frame.
         self._kinds: set[type[Message]] = set()
 
     def start(self) -> None:
@@ -66,6 +67,8 @@ class Detectors:
         lane = Lane(camera_id)
         stage = Stage(lane, lambda: self._services(camera_id, lane), self._publish)
         self._lanes, self._stages = self._lanes | {camera_id: lane}, self._stages | {lane: stage}
+        if attention := self._attention.get(camera_id):
+            lane.hear(attention)
         for message in self._replica.latest():
             if not isinstance(message, SiteDocument):
                 lane.put(message)
@@ -83,6 +86,8 @@ class Detectors:
             self._replica.kafka.publish(message)
 
     def _hear(self, message: Message) -> None:
+        if isinstance(message, Attention):
+            self._attention[message.camera_id] = message
         lanes, camera_id = self._lanes, getattr(message, "camera_id", None)
         for lane in filter(None, [lanes.get(camera_id)] if camera_id else lanes.values()):
             if isinstance(message, Attention | Forgotten):

@@ -1,6 +1,7 @@
 """`serve media`: snapshots, clips and live view for this replica's share of the cameras."""
 
 import socket
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,8 +26,10 @@ from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.v1.cluster_pb2 import Answer, Question
 from floorwatch_common.v1.track_pb2 import People, Tracks
 from floorwatch_media.reel import KEEP_S
+from floorwatch_media.snapshots import UNPICTURED
 
 ATTEND_S = 1.0
+SNAPSHOT_S = 5.0  # One that alerts has not got by then is taken again.
 
 
 def serve(replica: Replica) -> None:
@@ -50,7 +53,7 @@ class Media:
         self._pictures = Pictures(self._bus, Inbox("pictures", lossy=True))
         self._pictures.may_be_recorded_elsewhere = room.may_be_recorded
         self._area_partitions: set[int] = set()
-        self._recalled: set[str] = set()
+        self._recalled_s: dict[str, float] = {}
         self.app = FastAPI(openapi_url=None)
         self.app.state.room = room
         self.app.add_middleware(Guard)
@@ -78,10 +81,14 @@ class Media:
         held = (camera.id for camera in self._replica.site.cameras if holds(camera.id))
         self._area_partitions = {kafka.partition_of(kafka.area_of(each)) for each in held}
         still_open = [each for each in self._room.open_incidents() if holds(each.camera_id)]
+        now_s, known_s = time.monotonic(), self._recalled_s
+        self._recalled_s = {each.id: known_s.get(each.id, now_s) for each in still_open}
         for incident in still_open:
-            if incident.id not in self._recalled or not incident.has_snapshot:
-                self._room.recall(incident)
-        self._recalled = {incident.id for incident in still_open}
+            if not incident.has_snapshot and now_s - self._recalled_s[incident.id] > SNAPSHOT_S:
+                self._recalled_s[incident.id] = now_s
+                self._room.recall(incident, UNPICTURED)
+            elif incident.id not in known_s:
+                self._room.recall(incident, "repeated")
         with suppress(SQLAlchemyError):  # Alerts shows that outage.
             self._room.accounts.refresh()
 

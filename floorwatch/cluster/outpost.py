@@ -52,9 +52,9 @@ class Outpost(Room):
         ):
             self._tell(message)
 
-    def recall(self, incident: Incident) -> None:
+    def recall(self, incident: Incident, event: str) -> None:
         """Tell of it again, since its pictures may have come here only now."""
-        self._tell(Change(event="repeated", incident=incident, time_s=self.clock()))
+        self._tell(Change(event=event, incident=incident, time_s=self.clock()))
 
     def publish(self, message: Message) -> None:
         self._replica.kafka.publish(message)

@@ -69,7 +69,6 @@ class Cable:
                     continue
                 sockets.update((near, far))
                 for ends in (near, far), (far, near):
-                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=_relay, args=ends, daemon=True).start()
                 if sockets is not self._sockets:  # It was cut meanwhile.
                     _close(near)
@@ -77,6 +76,7 @@ class Cable:
 
 def _relay(source, sink):
     with suppress(OSError):
+        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while data := source.recv(2**18):
             sink.sendall(data)
     _close(source)
@@ -100,7 +100,7 @@ class Broker:
 
 
 @contextmanager
-def kafka(cable=None, fetch_wait_ms=20, session_ms=2000):
+def kafka(cable=None, fetch_wait_ms=20, session_ms=4000):
     """With a cable, the broker is plugged into its far end, and is reached through it alone."""
     port = free_port()
     address = f"{HOST}:{cable.port if cable else port}"

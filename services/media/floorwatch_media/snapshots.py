@@ -13,6 +13,7 @@ from floorwatch_media.pen import SEVERITY_COLOURS, Pen
 from floorwatch_media.reel import KEEP_S
 
 MAX_INCIDENTS = 10_000  # Forgetting an older one costs at most one needless picture.
+UNPICTURED = "unpictured"  # The event that says that a snapshot never reached the desk.
 
 
 class Snapshots(Service):
@@ -26,7 +27,9 @@ class Snapshots(Service):
 
     def handle(self, change: Change) -> Iterator[Snapshot]:
         incident = change.incident
-        if incident.has_snapshot:  # Perhaps from before a restart.
+        if change.event == UNPICTURED:
+            self._pictured.pop(incident.id, None)
+        elif incident.has_snapshot:  # Perhaps from before a restart.
             self._pictured.setdefault(incident.id, incident.severity - (change.event == "rose"))
         if incident.severity <= self._pictured.get(incident.id, -1):
             return
