@@ -58,10 +58,12 @@ class Following:
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
-        expected = dict(zip(self.identities.ids.tolist(), self.identities.xyxy, strict=True))
+        expected = dict(
+            zip(self.identities.ids.tolist(), self.identities.xyxy.clip(0, 1), strict=True)
+        )
         carried = np.array([self._is_carried(key) for key in displaced.ids], bool)
         for row in np.flatnonzero(carried):  # Their own pace is a better guide in a crowd.
-            xyxy[row] = expected[displaced.ids[row]].clip(0, 1) * self._scale
+            xyxy[row] = expected[displaced.ids[row]] * self._scale
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
@@ -81,7 +83,7 @@ class Following:
         for xyxy, score, clothes in newcomers:
             lying = (other for other in self.tracks.values() if other.holds_any(POSTURES))
             if not any(_is_part_of(other, xyxy, 0) for other in lying):
-                key = self.identities.start(xyxy / self._scale, score, clothes)
+                key = self.identities.start(xyxy / self._scale, score)
                 self.tracks[key] = Track(
                     key, self._now_s, xyxy, self._scale[0], clothes, spotted_s=self._now_s
                 )
@@ -227,7 +229,9 @@ class Following:
 
 def _is_a_passer_by(track: Track, posture: Posture) -> bool:
     """Someone in other clothes stands where a casualty lies hidden."""
-    if not (track.lost and BEHAVIOUR_DOWN in track.holds and posture.appearance):
+    if not (
+        track.lost and BEHAVIOUR_DOWN in track.holds and posture.appearance and track.clothes.size
+    ):
         return False
     return posture.lying < 0.3 and float(track.clothes @ posture.appearance) < SAME_CLOTHES
 
