@@ -6,7 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from floorwatch_common.decoder import Decoded, Decoder
+from floorwatch_common.decoder import Decoded
 from floorwatch_common.geometry import Floats, Picture, boxes
 from floorwatch_common.runner import Service
 from floorwatch_common.v1 import observation_pb2 as seen
@@ -15,7 +15,8 @@ from floorwatch_common.v1.observation_pb2 import Attention, Observation
 from floorwatch_common.v1.teaching_pb2 import Sample, Standing, Tuition
 from floorwatch_detector.checkup import Checkup
 from floorwatch_detector.classroom import Classroom
-from floorwatch_detector.displacement import Flow, flow
+from floorwatch_detector.displacement import Flow, flow, strides
+from floorwatch_detector.doze import Doze
 from floorwatch_detector.drift import Trails
 from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.lookout import Lookout
@@ -29,6 +30,7 @@ from floorwatch_detector.unexplained import Unexplained
 STEP_S = 1 / 8
 MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
+STILL = Flow(0)
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
 
 
@@ -37,11 +39,11 @@ class Detector(Service):
 
     def __init__(self, camera_id: str, models: Models, student: Student | None = None) -> None:
         self._camera_id, self._models = camera_id, models
-        self._decoder, self._motion, self._unexplained = Decoder(), Motion(), Unexplained()
+        self._doze, self._motion, self._unexplained = Doze(), Motion(), Unexplained()
         self._attention, self._checkup = Attention(), Checkup()
         self._flows: dict[int, Flow] = {}
         self._grey: Picture = np.zeros((0, 0), np.uint8)
-        self._exposure, self._delay_s = Exposure(), 0.0
+        self._exposure, self._arrived_s = Exposure(), 0.0
         self._connection = 0
         self._sweep_turns: list[int] = []
         self._now_s = self._last_s = self._due_s = self._sweep_s = -np.inf
@@ -58,21 +60,30 @@ class Detector(Service):
     ) -> Iterator[Observation | Sample | Standing]:
         if message.camera_id != self._camera_id:
             return
-        if isinstance(message, Attention):
-            self._attention = message
-            return
         if isinstance(message, Tuition):
             yield self._classroom.answer(message)
             return
-        if message.connection != self._connection:
-            self._connection, self._sweep_s = message.connection, -np.inf
-        self._delay_s = message.delay_s
-        for decoded in self._decoder.decode(message):
+        if isinstance(message, Attention):
+            self._attention = message
+        else:
+            self._take(message)
+        yield from self._next_step()
+
+    def _take(self, frame: Frame) -> None:
+        if is_new := frame.connection != self._connection:
+            self._connection, self._sweep_s = frame.connection, -np.inf
+        self._arrived_s = frame.time_s + frame.delay_s
+        self._doze.take(frame, is_empty=not (is_new or self._attention.ids))
+
+    def _next_step(self) -> Iterator[Observation | Sample]:
+        """One at most: if more pictures are waiting, the tracker's answer brings on the next."""
+        for decoded in self._doze.pictures():
             self._checkup.see(decoded)
             if decoded.time_s >= self._due_s - 1e-3:
                 self._due_s = max(self._due_s + STEP_S, decoded.time_s + STEP_S / 2)
                 yield (observation := self._observe(decoded))
                 yield from self._classroom.sampler.samples(decoded, observation)
+                return
 
     def _observe(self, decoded: Decoded) -> Observation:
         time_s, (width, height) = decoded.time_s, decoded.size_wh
@@ -86,14 +97,14 @@ class Detector(Service):
         change = self._motion.change(grey)
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
-        self._displace(step, grey, change)
         self._classroom.watch(step, raw, boxes(self._attention.xyxy), bool(change.mask.any()))
+        self._displace(step, grey, change)
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
         jobs += self._classroom.checks(step)
         jobs += self._lookout.jobs(self._attention, picture, observation)
         if self._attention.wants_drift:
             observation.drift.CopyFrom(self._trails.follow(grey, time_s, change))
-        self._triage.serve(jobs, self._now_s, max(self._now_s - time_s - self._delay_s, 0))
+        self._triage.serve(jobs, self._now_s, max(self._now_s - self._arrived_s, 0))
         self._grey, self._last_s = grey, time_s
         self._classroom.mark(step.finished())
         return observation
@@ -108,10 +119,10 @@ class Detector(Service):
             last = cv2.warpAffine(last, in_pixels, grey.shape[::-1])
         displaced, before, self._flows = step.observation.displaced, self._flows, {}
         per_second = 1 / (step.observation.time_s - self._last_s) / len(grey)
-        for track_id, box in zip(
-            self._attention.ids, xyxy.reshape(-1, 4) * step.scale, strict=True
-        ):
-            moved = self._flows[track_id] = flow(last, grey, change.mask, box)
+        ids, xyxy = self._attention.ids, xyxy.reshape(-1, 4) * step.scale
+        known = strides(xyxy, step.walkers * step.scale, [before.get(key, STILL) for key in ids])
+        for track_id, box, stride in zip(ids, xyxy, known, strict=True):
+            moved = self._flows[track_id] = flow(last, grey, change.mask, box, stride)
             shift_xy, learned = moved.shift_xy, self._models.displacement
             if learned and moved.distance:
                 shift_xy = learned.shift_xy(last, grey, box)
@@ -151,14 +162,17 @@ class Detector(Service):
             for place in places:
                 self._unexplained.searched(time_s, place)
 
-        known = np.vstack([boxes(step.observation.displaced.xyxy), step.walkers])
+        def sweep() -> None:
+            step.sweep(self._sweep_turns.pop(0), self._classroom.strange(known) * step.scale)
+
+        known = np.vstack([boxes(step.observation.displaced.xyxy), self._classroom.passing])
         places = self._unexplained.places(time_s, mask, known)
         if len(places):
             yield seen.URGENCY_NEW_MOTION, explain
         if time_s >= self._sweep_s:
             self._sweep_s, self._sweep_turns = time_s + SWEEP_EVERY_S, [0, *QUARTER_TURNS]
         if self._sweep_turns:
-            yield seen.URGENCY_SWEEP, lambda: step.sweep(self._sweep_turns.pop(0))
+            yield seen.URGENCY_SWEEP, sweep
 
 
 def _kept_in(xyxy: Floats, scale: Floats) -> Floats:
