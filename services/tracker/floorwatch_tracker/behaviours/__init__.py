@@ -14,6 +14,7 @@ from floorwatch_tracker.behaviours.motionless import Motionless
 from floorwatch_tracker.behaviours.slump import Slump
 from floorwatch_tracker.behaviours.staggering import Staggering
 from floorwatch_tracker.behaviours.stumble import Stumble
+from floorwatch_tracker.behaviours.toppled import Toppled
 from floorwatch_tracker.behaviours.up import Up
 from floorwatch_tracker.track import POSTURES, Track
 
@@ -29,6 +30,7 @@ RULES: tuple[Rule, ...] = (
     Up(),
     Collapse(),
     Fall(),
+    Toppled(),
     Down(),
     Slump(),
     LyingOnSeat(),
