@@ -1,18 +1,24 @@
 """`serve media`: snapshots, clips and live view for this replica's share of the cameras."""
 
 import socket
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi import FastAPI
 from google.protobuf.message import Message
+from sqlalchemy.exc import SQLAlchemyError
 
 from floorwatch.cluster import topics
 from floorwatch.cluster.outpost import Outpost
 from floorwatch.cluster.questions import answer_questions
 from floorwatch.cluster.readers import Share
 from floorwatch.cluster.replica import Replica
+from floorwatch.folders import data_dir
 from floorwatch.pictures import Pictures
+from floorwatch_alerts import data_folder
 from floorwatch_alerts.guard import Guard
 from floorwatch_alerts.problems import report_problems
 from floorwatch_alerts.server import serving
@@ -20,8 +26,10 @@ from floorwatch_common.bus import Bus, Inbox
 from floorwatch_common.v1.cluster_pb2 import Answer, Question
 from floorwatch_common.v1.track_pb2 import People, Tracks
 from floorwatch_media.reel import KEEP_S
+from floorwatch_media.snapshots import UNPICTURED
 
 ATTEND_S = 1.0
+SNAPSHOT_S = 5.0  # One that alerts has not got by then is taken again.
 
 
 def serve(replica: Replica) -> None:
@@ -45,7 +53,7 @@ class Media:
         self._pictures = Pictures(self._bus, Inbox("pictures", lossy=True))
         self._pictures.may_be_recorded_elsewhere = room.may_be_recorded
         self._area_partitions: set[int] = set()
-        self._recalled: set[str] = set()
+        self._recalled_s: dict[str, float] = {}
         self.app = FastAPI(openapi_url=None)
         self.app.state.room = room
         self.app.add_middleware(Guard)
@@ -54,7 +62,9 @@ class Media:
     def open(self, opened: ExitStack) -> None:
         """Whoever takes a camera over reads again all that a clip can begin with."""
         replica = self._replica
-        opened.enter_context(self._pictures.serve(self._room, self.app))
+        with data_folder.using(folder := data_dir()):
+            scratch = Path(opened.enter_context(TemporaryDirectory()))
+        opened.enter_context(self._pictures.serve(self._room, self.app, folder, scratch))
         keep = self._pictures.footage.handle
         replica.past_s |= {topics.PEOPLE: KEEP_S, topics.EVENTS: KEEP_S}
         for topic in topics.BY_AREA:
@@ -71,10 +81,16 @@ class Media:
         held = (camera.id for camera in self._replica.site.cameras if holds(camera.id))
         self._area_partitions = {kafka.partition_of(kafka.area_of(each)) for each in held}
         still_open = [each for each in self._room.open_incidents() if holds(each.camera_id)]
+        now_s, known_s = time.monotonic(), self._recalled_s
+        self._recalled_s = {each.id: known_s.get(each.id, now_s) for each in still_open}
         for incident in still_open:
-            if incident.id not in self._recalled or not incident.has_snapshot:
-                self._room.recall(incident)
-        self._recalled = {incident.id for incident in still_open}
+            if not incident.has_snapshot and now_s - self._recalled_s[incident.id] > SNAPSHOT_S:
+                self._recalled_s[incident.id] = now_s
+                self._room.recall(incident, UNPICTURED)
+            elif incident.id not in known_s:
+                self._room.recall(incident, "repeated")
+        with suppress(SQLAlchemyError):  # Alerts shows that outage.
+            self._room.accounts.refresh()
 
     def _hear(self, message: Message) -> None:
         if not isinstance(message, People | Tracks):

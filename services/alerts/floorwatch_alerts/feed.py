@@ -7,7 +7,7 @@ from threading import Lock
 
 from prometheus_client import Counter, Gauge
 
-from floorwatch_alerts import lifecycle
+from floorwatch_alerts import delay, lifecycle
 from floorwatch_alerts.actions import Act
 from floorwatch_alerts.journal import Journal
 from floorwatch_alerts.ledger import Ledger
@@ -76,9 +76,10 @@ class Feed:
         stored = self.incident(incident_id)
         with self._changing():
             incident = self._latest(incident_id) or stored
-            if incident and (jpeg or incident.has_snapshot):
+            if incident:
                 self._ledger.record_snapshot(incident_id, jpeg)
-                self._picture(incident, bool(jpeg))
+                if jpeg or incident.has_snapshot:
+                    self._picture(incident, bool(jpeg))
 
     def act(self, incident_id: str, by: str, do: Do, silence: Silence | None = None) -> Incident:
         """Whoever comes second acts on what the first has left."""
@@ -166,6 +167,7 @@ class Feed:
         with self._journal.noting(Line(decision=decision)):
             self._apply(decision)
         CHANGES.labels(TYPES[change.incident.type], SEVERITIES[change.incident.severity]).inc()
+        delay.measure(change)
         return change.incident
 
     def _apply(self, decision: Decision) -> None:

@@ -3,25 +3,25 @@
 They cost next to nothing. Anyone who drops, shrinks, stops or is lost gets the usual looks.
 """
 
-import numpy as np
+from math import hypot
 
 from floorwatch_common.geometry import Floats, centre_xy, size_wh
 from floorwatch_common.v1.observation_pb2 import Posture
 from floorwatch_tracker.track import Reading, Track
 
 TALL = 1.5  # Height over width. A long stride is about 1.7.
+NARROW = 0.36  # Width over height.
 SHRUNK = 0.87  # Of their usual height over the last second.
 SUNK = 0.2  # Of their length, in SUNK_OVER_S. Walking towards the camera is less.
 SUNK_OVER_S = 0.45
-TRAVELLED = 0.25  # Of their length, in a second.
+TRAVELLED = 0.2  # Of their length, in a second.
 MISSED_S, HIDDEN_S = 0.3, 1.0  # Carried on unseen for this long: in the open, and behind someone.
 ASSUME_EVERY_S = 0.6
-WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 2.5
+WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 4
 
 
 def is_tall(xyxy: Floats) -> bool:
-    width, height = size_wh(xyxy)
-    return bool(height > TALL * width)
+    return bool(xyxy[3] - xyxy[1] > TALL * (xyxy[2] - xyxy[0]))
 
 
 def is_spotted(track: Track) -> bool:
@@ -43,7 +43,7 @@ def _is_plain(track: Track) -> bool:
         return False
     if track.sunk_over(SUNK_OVER_S) > SUNK or not keeps_height(track, track.xyxy):
         return False
-    return _travels(track) or not track.checked or _stands(track.checked)
+    return not track.checked or _stands(track.checked) or travels(track)
 
 
 def keeps_height(track: Track, xyxy: Floats) -> bool:
@@ -66,23 +66,33 @@ def is_due_a_look(track: Track) -> bool:
     unchecked_s = track.now_s - (track.checked.time_s if track.checked else track.born_s)
     if unchecked_s < (STANDING_LOOK_EVERY_S if track.checked else 1):
         return False
-    return unchecked_s >= WALKING_LOOK_EVERY_S or not _travels(track)
+    return unchecked_s >= WALKING_LOOK_EVERY_S or not travels(track)
 
 
 def has_left(track: Track) -> bool:
-    """They were walking out at the side of the picture, or have stayed behind someone."""
+    """They have walked out at the side of the picture, or have stayed behind someone."""
     unseen_s = track.now_s - track.spotted_s
-    if not track.carried or not unseen_s or track.sunk_over(1) > SUNK:
-        return False
-    near = 0.15 * track.length
+    near = 0.1 * track.length
     at_side = track.xyxy[0] < near or track.xyxy[2] > track.aspect - near
-    return (at_side and _travels(track)) or (track.crowded and unseen_s > HIDDEN_S)
+    if not track.carried or not (at_side or unseen_s) or track.sunk_over(SUNK_OVER_S) > SUNK:
+        return False
+    if at_side:
+        before = track.moves_over(0.5)[0].xyxy if track.moves else track.xyxy
+        outwards = centre_xy(track.xyxy - before)[0] * (track.xyxy[0] - track.aspect / 2) > 0
+        return bool(outwards and (unseen_s or is_cut_off(track.xyxy, track.aspect)))
+    return track.crowded and unseen_s > HIDDEN_S
 
 
-def _travels(track: Track) -> bool:
+def is_cut_off(xyxy: Floats, aspect: float) -> bool:
+    """Much of them is beyond the side of the picture."""
+    width, height = size_wh(xyxy)
+    return bool(min(xyxy[0], aspect - xyxy[2]) < 0.03 * height and width < NARROW * height)
+
+
+def travels(track: Track) -> bool:
     moves = track.moves_over(1)
-    gone = np.hypot(*centre_xy(track.xyxy - moves[0].xyxy)) if moves else 0
-    return bool(gone > TRAVELLED * track.length)
+    left, top, right, bottom = (track.xyxy - moves[0].xyxy).tolist() if moves else (0, 0, 0, 0)
+    return hypot(left + right, top + bottom) / 2 > TRAVELLED * track.length
 
 
 def _stands(reading: Reading) -> bool:

@@ -14,6 +14,7 @@ from floorwatch_tracker.behaviours.motionless import Motionless
 from floorwatch_tracker.behaviours.slump import Slump
 from floorwatch_tracker.behaviours.staggering import Staggering
 from floorwatch_tracker.behaviours.stumble import Stumble
+from floorwatch_tracker.behaviours.toppled import Toppled
 from floorwatch_tracker.behaviours.up import Up
 from floorwatch_tracker.track import POSTURES, Track
 
@@ -29,6 +30,7 @@ RULES: tuple[Rule, ...] = (
     Up(),
     Collapse(),
     Fall(),
+    Toppled(),
     Down(),
     Slump(),
     LyingOnSeat(),
@@ -42,6 +44,8 @@ RULES: tuple[Rule, ...] = (
 
 def judge(track: Track) -> Iterator[Evidence]:
     """All that holds for the track now. A posture goes on holding until they are seen up."""
+    if track.carried and track.read_s < track.now_s:
+        return
     held = track.holds
     track.holds = {behaviour: held[behaviour] for behaviour in POSTURES if behaviour in held}
     for rule in RULES:
