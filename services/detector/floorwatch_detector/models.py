@@ -15,6 +15,7 @@ from floorwatch_detector.learned_displacement import LearnedDisplacement
 from floorwatch_detector.lookout import Finder
 from floorwatch_detector.networks.detr import Detr
 from floorwatch_detector.posture import Postures
+from floorwatch_detector.readers import Readers
 from floorwatch_detector.runtime import Infer
 from floorwatch_detector.student import Student
 from floorwatch_detector.turns import Turns
@@ -38,6 +39,7 @@ class Models:
             dino = beside.submit(self._load, cache.DINO_FILE)
             self.teacher = self._teacher(own)
         self.dino = dino.result()
+        self.readers = Readers(folder, self.dino, self._load)
         self.use_heads(np.load(cache.WEIGHTS / "posture.npz"))
 
     def add_own(self, settings: site.Site) -> None:

@@ -22,6 +22,7 @@ from floorwatch_detector.exposure import Exposure
 from floorwatch_detector.lookout import Lookout
 from floorwatch_detector.models import Models
 from floorwatch_detector.motion import Change, Motion
+from floorwatch_detector.scrutiny import Scrutiny
 from floorwatch_detector.step import QUARTER_TURNS, Step
 from floorwatch_detector.student import Student
 from floorwatch_detector.triage import Job, Triage
@@ -50,6 +51,7 @@ class Detector(Service):
         self._classroom = Classroom(camera_id, student)
         self._triage = Triage(camera_id, models.turns)
         self._lookout, self._trails = Lookout(models.teacher, models.object_detectors), Trails()
+        self._scrutiny = Scrutiny(models)
 
     def tick(self, now_s: float) -> tuple[()]:
         self._now_s = now_s
@@ -102,6 +104,7 @@ class Detector(Service):
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
         jobs += self._classroom.checks(step)
         jobs += self._lookout.jobs(self._attention, picture, observation)
+        jobs += self._scrutiny.jobs(self._attention, step, picture, grey, change)
         if self._attention.wants_drift:
             observation.drift.CopyFrom(self._trails.follow(grey, time_s, change))
         self._triage.serve(jobs, self._now_s, max(self._now_s - self._arrived_s, 0))
