@@ -4,7 +4,16 @@ from statistics import fmean
 
 import numpy as np
 
-from floorwatch_common.geometry import Floats, area, boxes, grown, intersection, iou, share_inside
+from floorwatch_common.geometry import (
+    Floats,
+    area,
+    boxes,
+    grown,
+    intersection,
+    iou,
+    share_inside,
+    size_wh,
+)
 from floorwatch_common.v1.observation_pb2 import Detected, Displaced, Observation, Posture
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_DOWN
 from floorwatch_tracker import carrying
@@ -92,10 +101,11 @@ class Following:
         xyxy = np.array(posture.xyxy) * self._scale if posture.xyxy else track.xyxy
         if _is_a_passer_by(track, posture):
             posture = Posture(track_id=track.id)
-        reading = Reading(self._now_s, xyxy, posture, track.crowded)
+        crowded = track.crowded or _takes_in_a_bystander(track, xyxy)
+        reading = Reading(self._now_s, xyxy, posture, crowded)
         track.readings.append(reading)
         track.checked = reading
-        if not reading.seen or (track.crowded and BEHAVIOUR_DOWN in track.holds):
+        if not reading.seen or (crowded and BEHAVIOUR_DOWN in track.holds):
             return
         track.seen_s = self._now_s
         track.apart |= not track.crowded
@@ -159,7 +169,8 @@ class Following:
                 self.identities.drop([track_id])
                 limb = area(xyxy) < 0.4 * area(other.xyxy) or BEHAVIOUR_DOWN not in other.holds
                 if limb and not other.crowded and other.detected_s < self._now_s:
-                    self._place(other, _union(other.xyxy, xyxy))  # Its outline had shrunk.
+                    whole = _union(other.xyxy, xyxy)  # Its outline had shrunk.
+                    self._place(other, other.xyxy if _takes_in_a_bystander(other, whole) else whole)
                 return
         track = Track(
             track_id, self._now_s, xyxy, self._scale[0], clothes, vouched=score > VOUCHED_SCORE
@@ -234,6 +245,13 @@ def _is_a_passer_by(track: Track, posture: Posture) -> bool:
     ):
         return False
     return posture.lying < 0.3 and float(track.clothes @ posture.appearance) < SAME_CLOTHES
+
+
+def _takes_in_a_bystander(track: Track, xyxy: Floats) -> bool:
+    """The outline of someone lying is as long as before, and suddenly as tall as a person too."""
+    (was_wide, was_tall), (wide, tall) = size_wh(track.xyxy), size_wh(xyxy)
+    lay_across = BEHAVIOUR_DOWN in track.holds and was_wide > 1.8 * was_tall
+    return bool(lay_across and wide > 0.7 * was_wide and tall > 0.8 * track.stature)
 
 
 def _is_doubted(track: Track) -> bool:
