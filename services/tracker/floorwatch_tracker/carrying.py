@@ -16,6 +16,7 @@ SUNK = 0.2  # Of their length, in SUNK_OVER_S. Walking towards the camera is les
 SUNK_OVER_S = 0.45
 TRAVELLED = 0.2  # Of their length, in a second.
 MISSED_S, HIDDEN_S = 0.3, 1.0  # Carried on unseen for this long: in the open, and behind someone.
+SPECK, LATELY_S = 0.4, 3  # Of their stature; since the student saw them upright.
 ASSUME_EVERY_S = 0.6
 WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 4
 
@@ -26,6 +27,12 @@ def is_tall(xyxy: Floats) -> bool:
 
 def is_spotted(track: Track) -> bool:
     return track.now_s - track.spotted_s <= MISSED_S
+
+
+def is_a_speck(track: Track, outline_xyxy: Floats) -> bool:
+    """An outline of a head above a sign, say. It looks like a body, but is too short for theirs."""
+    lately = track.now_s - track.spotted_s < LATELY_S and not track.holds
+    return lately and bool(size_wh(outline_xyxy).max() < SPECK * track.stature)
 
 
 def review(track: Track) -> None:

@@ -100,6 +100,8 @@ class Following:
 
     def _read(self, track: Track, posture: Posture) -> None:
         xyxy = np.array(posture.xyxy) * self._scale if posture.xyxy else track.xyxy
+        if carrying.is_a_speck(track, xyxy):
+            posture, xyxy = Posture(track_id=track.id), track.xyxy
         if _is_a_passer_by(track, posture):
             posture = Posture(track_id=track.id)
         crowded = track.crowded or _takes_in_a_bystander(track, xyxy)
