@@ -1,5 +1,6 @@
 """The switches for each type of incident, and the profiles that set the usual ones."""
 
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -101,6 +102,11 @@ class Behaviours(Settings):
     """Too many people, or people gathering round someone who is down."""
     own_class: ConductSwitch | None = None
     """A class of your own detector that no other type stands for."""
+
+
+def class_key(name: str) -> str:
+    """Names of classes match whatever their case, and whatever stands between their words."""
+    return re.sub(r"[\W_]+", "_", name.strip().casefold())
 
 
 def profile_named(typed: str) -> Profile:

@@ -22,7 +22,6 @@ ZoneKind = Literal[
     "stairs",
     "crossing",
     "door",
-    "window",
 ]
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from floorwatch_common.behaviours import class_key
 from floorwatch_common.geometry import Floats, Picture, size_wh
 from floorwatch_common.v1.observation_pb2 import (
     LOOK_KIND_THINGS,
@@ -38,6 +39,7 @@ class Lookout:
 
     def __init__(self, teacher: Finder, trained: Sequence[Finder] = ()) -> None:
         self._teacher, self._trained = teacher, trained
+        self._classes = set(map(class_key, teacher.thing_names.values()))
         self._looked_s = -np.inf
 
     def jobs(self, attention: Attention, picture: Picture, seen: Observation) -> Iterator[Job]:
@@ -45,7 +47,7 @@ class Lookout:
             if look.kind == LOOK_KIND_THINGS:
                 yield look.urgency, partial(self._look, picture, np.array(look.xyxy), seen)
         if seen.time_s - self._looked_s >= CLASSES_EVERY_S:
-            is_wanted = not set(attention.classes).isdisjoint(self._teacher.thing_names.values())
+            is_wanted = not set(attention.classes).isdisjoint(self._classes)
             if finders := [*self._trained, *[self._teacher] * is_wanted]:
                 yield URGENCY_ROUTINE, partial(self._find_classes, finders, picture, seen)
 

@@ -17,7 +17,6 @@ const KINDS = {
   barrier: "Barrier: a fence or gate, not to be climbed",
   walkway: "Walkway: no vehicles",
   door: "Door: where people board",
-  window: "Window: scenery that moves",
 };
 const HOW =
   "Click the picture to add a corner. Drag a corner, or move it with the arrow keys; Delete " +

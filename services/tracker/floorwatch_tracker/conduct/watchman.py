@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from floorwatch_common.behaviours import class_key
 from floorwatch_common.incident_types import CONDUCT, ConductName
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Site
@@ -34,8 +35,8 @@ class Watchman:
         calibration = self._camera.calibration
         floor = calibration and site.floor(calibration.floor)
         self._projection = Projection(calibration, floor) if calibration and floor else None
-        self._types_by_class = {name: name for name in CONDUCT} | {
-            listed: name
+        self._types_by_class = {str(name): name for name in CONDUCT} | {
+            class_key(listed): name
             for name in CONDUCT
             for listed in switch_of(site, self._camera, name).classes
         }
@@ -77,7 +78,9 @@ class Watchman:
             yield conduct
 
     def _type_of(self, thing: Thing) -> ConductName | None:
-        return self._types_by_class.get(thing.name, "own_class" if thing.trained else None)
+        return self._types_by_class.get(
+            class_key(thing.name), "own_class" if thing.trained else None
+        )
 
 
 def _is_new(look: Look, attention: Attention) -> bool:
