@@ -4,7 +4,7 @@
 
 The observations are simulated, and pass faster than real time. The tracker, fusion, alerts, desk,
 SQLite, WebSocket and webhook are those of `floorwatch run`. A kill is SIGKILL: half of them at any
-moment, and half within 5 ms of the next thing that somebody hears, which is the worst moment.
+moment, and half as soon as somebody next hears of something, which is the worst moment.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -62,7 +63,8 @@ class Round:
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload(PRELOADED)
         self._scene_s = self._context.RawValue("d", 0)
-        self._random, self._news = random.Random(seed), Event()
+        self._random = random.Random(seed)
+        self._at_the_news: Callable[[], object] = lambda: None
         self._told: list[dict] = []
         phone.answer = self._answer
 
@@ -84,9 +86,11 @@ class Round:
 
     def _answer(self, body: bytes) -> int:
         """The phone is away for a third of the time, so that messages are owed."""
+        if not body.endswith(b"}"):  # The kill came between the headers and the body.
+            return 400
         if 4 < self._scene_s.value % 12 < 8 and self._scene_s.value < LAST_KILL_S:
             return 503
-        self._news.set()
+        self._at_the_news()
         return 200
 
     def _live_and_die(self, at_s: float) -> None:
@@ -94,9 +98,9 @@ class Round:
         while self._scene_s.value < at_s and process.is_alive():
             time.sleep(0.001)
         if self._random.random() < 0.5:
-            self._news.clear()
-            self._news.wait(2)
-        time.sleep(self._random.uniform(0, 0.005))
+            self._at_the_news = process.kill
+            process.join(2)
+            self._at_the_news = lambda: None
         process.kill()
         process.join()
         console.join()
@@ -125,8 +129,8 @@ class Round:
         ):
             is_listening.set()
             for frame in map(json.loads, websocket):
+                self._at_the_news()
                 self._told.append(frame)
-                self._news.set()
                 if frame["event"] == "escalated":
                     reply = api.post(f"{url}/api/v1/incidents/{frame['id']}/acknowledge")
                     self._told.append(reply.json())
@@ -137,8 +141,10 @@ class Round:
             (each["id"], each["revision"], each["state"], each["severity"])
             for each in [*self._told, *(payload["data"] for payload in sent)]
         }
-        history = [as_json(Change.FromString(row).incident) for row in self._rows(HISTORY)]
-        stored = {(e["id"], e["revision"], e["state"], e["severity"]) for e in history}
+        history = {each.sequence: each for each in map(Change.FromString, self._rows(HISTORY))}
+        cursors = {int(each["cursor"]) for each in self._told if each.get("cursor")}
+        forms = (as_json(change.incident) for change in history.values())
+        stored = {(e["id"], e["revision"], e["state"], e["severity"]) for e in forms}
         incidents = map(Incident.FromString, self._rows("SELECT message FROM incidents"))
         alarms = {each.id: each.camera_id for each in incidents if is_alarm(each)}
         owed = self._rows("SELECT id FROM deliveries WHERE state != 'superseded'")
@@ -150,7 +156,7 @@ class Round:
                 "changes told": len(told),
                 "messages": len(ids),
                 "repeated under the same id": len(sent) - len(ids),
-                "lost": len(told - stored),
+                "lost": max(len(told - stored), len(cursors - history.keys())),
                 "doubled": len(alarms) - len(set(alarms.values())),
                 "missed": len(WAITS_S.keys() - alarms.values()),
                 "undelivered": len(set(owed) - ids) + len(alarms.keys() - dict(changes)),

@@ -26,6 +26,9 @@ log = logging.getLogger(__name__)
 
 
 class Versions:
+    site: Site
+    version: int
+
     def __init__(self, engine: Engine, key: Key, seed: Site | None) -> None:
         """With no `seed`, the site is as it was left."""
         self._engine, self._key = engine, key
@@ -77,7 +80,7 @@ class Versions:
             self.site = self._with_secrets(settings)
         except UserError as error:
             raise UserError(f"the site file clashes with the console's settings: {error}") from None
-        self.version: int = row.version if row else 0
+        self.version = row.version if row else 0
         if (stored, last_seed, typed) != (self.site.model_dump_json(), self._seed, self._typed):
             self.save(self.site)
 
