@@ -17,6 +17,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -29,13 +30,16 @@ from floorwatch_common.site import Site
 from floorwatch_common.v1.observation_pb2 import Observation
 from floorwatch_common.v1.track_pb2 import BEHAVIOUR_FALL, Tracks
 from floorwatch_simulator import Observer, Scene
+from tests.cluster import servers
 from tests.cluster.cluster import SERVICES, Cluster, Integrator, incident_in, reader_of
 from tests.cluster.drill import Drill, film
 from tests.cluster.parity import analysed, differences, replayed
 from tests.deploy.triton import serving
 from tests.rtsp import RtspServer
 
-FALLS_EACH = 3
+# Tansu takes over 0.5 ms of processor time a message, and more as its log grows.
+BROKERS = {"mock": servers.mock_kafka, "real": partial(servers.kafka, None, 5, 6000)}
+FALLS_EACH = 2
 STAGGER_S = 20.0
 COST_CAMERAS, COST_FPS, COST_SIZE = 4, 15, (1920, 1080)
 COST_FOR_S = 20.0
@@ -74,12 +78,12 @@ def play(kafka: Kafka, seen: list[Observation], camera_ids: list[str]) -> dict[s
     return sent_s
 
 
-def latency(folder: Path, cameras: int) -> dict:
+def latency(folder: Path, cameras: int, broker_name: str) -> dict:
     """From sending the deciding observation until kafka-python has read the incident."""
     seen, deciding_s = story()
     deciding = [[each.time_s for each in seen].index(time_s) for time_s in deciding_s]
     camera_ids = [f"camera-{number}" for number in range(cameras)]
-    with Cluster(folder, cabled=False, fetch_wait_ms=5, session_ms=6000) as cluster:
+    with BROKERS[broker_name]() as broker, Cluster(folder, broker=broker) as cluster:
         cluster.open(["alerts", "console", "fusion", "tracker"])
         listed = [{"id": each, "source": "rtsp://camera.example/"} for each in camera_ids]
         cluster.settle()
@@ -96,12 +100,13 @@ def latency(folder: Path, cameras: int) -> dict:
     delays_ms = [
         1000 * (read_s - sent_s[camera_id][number])
         for camera_id, read in first.items()
-        for number, read_s in zip(deciding, read.values(), strict=True)
+        for number, read_s in zip(deciding, read.values(), strict=False)
     ]
     percentiles = statistics.quantiles(delays_ms, n=100, method="inclusive")
     return {
         "cameras": cameras,
-        "falls": len(delays_ms),
+        "falls": cameras * len(deciding),
+        "told": sum(map(len, first.values())),
         "p50_ms": round(percentiles[49], 1),
         "p99_ms": round(percentiles[98], 1),
         "max_ms": round(max(delays_ms), 1),
@@ -117,7 +122,8 @@ def costs(folder: Path) -> dict:
     with (
         serving() as triton,
         RtspServer() as rtsp,
-        Cluster(folder, triton, cabled=False) as cluster,
+        servers.kafka() as broker,
+        Cluster(folder, triton, broker=broker) as cluster,
     ):
         cluster.open().settle()
         with processor_time(cluster) as idle_s:
@@ -191,7 +197,11 @@ def outages(folder: Path, cut_s: float) -> dict:
 def same(folder: Path, clips: list[Path]) -> dict:
     """The incidents of real recordings, from `analyze` and from the cluster with Triton."""
     embedded = analysed(clips)
-    with serving() as triton, Cluster(folder, triton, cabled=False, fetch_wait_ms=5) as cluster:
+    with (
+        serving() as triton,
+        servers.kafka(fetch_wait_ms=5) as broker,
+        Cluster(folder, triton, broker=broker) as cluster,
+    ):
         cluster.open(["alerts", "console", "fusion", "tracker", "detector"]).settle()
         clustered = replayed(cluster, clips)
     return {
@@ -206,10 +216,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="latency, costs, outages or same; by default all")
     parser.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help="for `same`")
     parser.add_argument("--cameras", type=int, default=100)
+    parser.add_argument("--broker", choices=BROKERS, default="mock", help="for `latency`")
     parser.add_argument("--cut", type=float, default=30, metavar="SECONDS")
     asked = parser.parse_args()
     parts = {
-        "latency": lambda folder: latency(folder, asked.cameras),
+        "latency": lambda folder: latency(folder, asked.cameras, asked.broker),
         "costs": costs,
         "outages": lambda folder: outages(folder, asked.cut),
         **({"same": lambda folder: same(folder, asked.clips)} if asked.clips else {}),

@@ -110,7 +110,7 @@ class Kafka:
         return self._partitions[topic.name]
 
     def partition_of(self, key: str, topic: Topic = topics.FRAMES) -> int:
-        return crc32(key.encode()) % self.partitions(topic)
+        return crc32(key.encode()) % self.partitions(topic) if topic.is_split else 0
 
     def publish(self, message: Message) -> bool:
         """Never waits. False if there is no room to keep it until Kafka takes it."""
@@ -148,7 +148,7 @@ class Kafka:
         return True
 
     def _new_producer(self) -> Producer:
-        own = {"enable.idempotence": True, "linger.ms": 0, "queue.buffering.max.kbytes": 256 * 1024}
+        own = {"enable.idempotence": True, "linger.ms": 2, "queue.buffering.max.kbytes": 256 * 1024}
         return Producer(own | self.config)
 
     def _report(self) -> None:

@@ -19,6 +19,7 @@ from floorwatch_ingest.clock import now_s
 PATIENCE_S = 2.0  # With no tracker, a step this often finds the next one.
 MAX_STEP_S = 0.5  # However slow the answers. A fall lasts about a second.
 BEHIND_AFTER_S = 0.5
+SWEEP_S = 20.0  # Under overload one takes this long, and beginning it again would never end it.
 
 THINNED = Counter("floorwatch_thinned_frames", "Not analysed, since answers were slow.", ["camera"])
 WAIT = Histogram(
@@ -41,7 +42,7 @@ class Lane(Inbox):
         self._attention = Attention(camera_id=camera_id, time_s=-math.inf)
         self._answered = threading.Condition()
         self._first_s = math.inf  # Of its first step, which is a sweep.
-        self._asked_s = -math.inf
+        self._asked_s = self._swept_s = -math.inf
         self._usual_wait_s = 0.0
         self._sweeps, self._wants_sweep = 0, False
 
@@ -55,8 +56,10 @@ class Lane(Inbox):
 
     def get(self, timeout_s: float) -> Message | None:
         if isinstance(frame := super().get(timeout_s), Frame):
-            if frame.key and self._wants_sweep and self._is_answered:
-                self._sweeps, self._wants_sweep = self._sweeps + 1, False
+            may_sweep = self._is_answered and frame.time_s - self._swept_s >= SWEEP_S
+            if frame.key and self._wants_sweep and may_sweep:
+                self._sweeps += 1
+                self._swept_s, self._wants_sweep = frame.time_s, False
             frame.connection = (frame.connection + self._sweeps) % 2**32
             frame.hidden |= frame.time_s <= self._attention.time_s > self._asked_s
             if not frame.hidden and self._is_too_soon(frame):

@@ -63,13 +63,13 @@ class Replica:
 
 
 class Cluster(ExitStack):
-    """`triton` is a server of tests.deploy.triton; without one, there is no detector or ingest."""
+    """`triton` is a server of tests.deploy.triton. With a `broker` of the caller's, no cables."""
 
-    def __init__(self, folder, triton=None, partitions=4, cabled=True, **broker):
+    def __init__(self, folder, triton=None, partitions=4, broker=None, **options):
         super().__init__()
         self.folder, self.replicas, self.cables = folder, [], {}
         self._triton, self._partitions = triton, partitions
-        self._cabled, self._broker = cabled, broker
+        self.broker, self._cabled, self._options = broker, broker is None, options
         self._ports = {"console": free_port(), "alerts": free_port()}
         self._spare_port, self._numbers = free_port(), count(1)
         self.url = f"http://{HOST}:{self._ports['console']}"
@@ -141,8 +141,10 @@ class Cluster(ExitStack):
         return connect(f"ws{self.url[4:]}/api/v1{path}", proxy=None, max_size=None, **more)
 
     def _start_servers(self):
-        kafka = self._cable("kafka", 0) if self._cabled else None
-        self.broker = self.enter_context(servers.kafka(kafka, **self._broker))
+        if self._cabled:
+            self.broker = self.enter_context(
+                servers.kafka(self._cable("kafka", 0), **self._options)
+            )
         redis = f"redis://:s3cret@{HOST}:{self.enter_context(servers.redis())}/0"
         alerts = (f"http://{HOST}:{port}" for port in (self._ports["alerts"], self._spare_port))
         given = {
@@ -177,7 +179,7 @@ class Integrator(threading.Thread):
     def __init__(self, cluster, fetch_wait_ms=100):
         super().__init__(daemon=True)
         self.events = []  # Each with the time at which it was read.
-        self._address, self._fetch_wait_ms = cluster.broker.address, fetch_wait_ms
+        self._consumer = reader_of(cluster.broker.address, topics.INCIDENTS, fetch_wait_ms)
         self._done = threading.Event()
 
     def __enter__(self):
@@ -189,12 +191,11 @@ class Integrator(threading.Thread):
         self.join()
 
     def run(self):
-        consumer = reader_of(self._address, topics.INCIDENTS, self._fetch_wait_ms)
         while not self._done.is_set():
             with suppress(KafkaError):  # The link is cut.
-                for records in consumer.poll(200).values():
+                for records in self._consumer.poll(200).values():
                     self.events += [(time.time(), json.loads(each.value)) for each in records]
-        consumer.close()
+        self._consumer.close()
 
     def revisions(self):
         """Each incident's revisions as they were read, by its id."""
@@ -211,7 +212,10 @@ def incident_in(event):
 
 def reader_of(address, topic, fetch_wait_ms=100):
     consumer = KafkaConsumer(
-        bootstrap_servers=address, fetch_max_wait_ms=fetch_wait_ms, reconnect_backoff_max_ms=500
+        bootstrap_servers=address,
+        api_version=(2, 3),  # The mock broker cannot answer the newest way of asking.
+        fetch_max_wait_ms=fetch_wait_ms,
+        reconnect_backoff_max_ms=500,
     )
     numbers = consumer.partitions_for_topic(topic.name)
     consumer.assign([TopicPartition(topic.name, number) for number in numbers])

@@ -3,6 +3,7 @@
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,9 +15,18 @@ from pathlib import Path
 
 import pytest
 
+from floorwatch.cluster import topics
 from tests.rtsp import HOST, free_port
 
 PATIENCE_S = 240
+MOCK = """
+import sys, confluent_kafka
+holder = confluent_kafka.Producer({"test.mock.num.brokers": 1, "log_level": 0})
+for name in sys.argv[1:]:  # Asking for a topic makes it, with four partitions.
+    [broker] = holder.list_topics(name).brokers.values()
+print(f"{broker.host}:{broker.port}", flush=True)
+sys.stdin.read()
+"""
 
 
 def until(happened, what="it", poll_s=0.05):
@@ -120,6 +130,15 @@ def kafka(cable=None, fetch_wait_ms=20, session_ms=4000):
         # Tansu lets every fetch wait out its time, and every rebalance half a session.
         sessions = f"session.timeout.ms={session_ms}&heartbeat.interval.ms={session_ms // 8}"
         yield Broker(address, f"fetch.wait.max.ms={fetch_wait_ms}&{sessions}")
+
+
+@contextmanager
+def mock_kafka(fetch_wait_ms=5):
+    """librdkafka's own broker, on a socket. It stores little, and so takes far more than Tansu."""
+    command = [sys.executable, "-c", MOCK, *(topic.name for topic in topics.ALL)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        address = process.stdout.readline().decode().strip()
+        yield Broker(address, f"fetch.wait.max.ms={fetch_wait_ms}")
 
 
 @contextmanager
