@@ -105,6 +105,10 @@ class Observer(Service):
         for look in self._attention.looks:
             if look.kind in (seen.LOOK_KIND_POSTURE, seen.LOOK_KIND_HANDS, seen.LOOK_KIND_POSE):
                 self._look(observation, look, tracks[look.track_id])
+            elif look.kind == seen.LOOK_KIND_THINGS:
+                observation.things_xyxy.extend(look.xyxy)
+                for body in self._seen():
+                    observation.things.add(name="person", xyxy=self._outline(body), score=SURE)
         kinds = {look.kind for look in self._attention.looks}
         sweep, moved = time_s >= self._sweep_s, self._unexplained(xyxy, time_s)
         upright = sweep or moved or seen.LOOK_KIND_DETECT in kinds
