@@ -25,7 +25,7 @@ from floorwatch_training.simulated import FIRST_SEED
 BARE, MASKED, NO_FACE = (1, 1), (1, 0), (0, np.nan)
 SCENES, TURNS_A_SCENE = 60, 6
 FACING_DEG, AWAY_DEG = 75, 110  # Between them, a face is neither plain to see nor hidden.
-REGULARISATION = 0.003
+REGULARISATION = 0.001
 
 Example = tuple[Picture, tuple[float, float]]
 

@@ -60,7 +60,9 @@ def locate(finder: Infer, picture: Picture, person_xyxy: Floats) -> Floats | Non
 
 
 def describe(describer: Infer, square: Picture) -> Floats:
-    """The crop as a whole, and the patches where a mask would be."""
+    """The crop as a whole, and four bands from nose to chin: a mask must cover them all."""
     tokens = describer(square[None])[0][0]
-    mouth = tokens[1:].reshape(dino.GRID, dino.GRID, -1)[4:7, 2:6]
-    return np.concatenate([tokens[0], mouth.mean(axis=(0, 1))])
+    patches = tokens[1:].reshape(dino.GRID, dino.GRID, -1)
+    return np.concatenate(
+        [tokens[0], *patches[3:6, 3:5].mean(axis=1), patches[6, 2:6].mean(axis=0)]
+    )
