@@ -20,7 +20,6 @@ class LookKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     LOOK_KIND_THINGS: _ClassVar[LookKind]
     LOOK_KIND_SCUFFLE: _ClassVar[LookKind]
     LOOK_KIND_FACE: _ClassVar[LookKind]
-    LOOK_KIND_PHONE: _ClassVar[LookKind]
     LOOK_KIND_LOAD: _ClassVar[LookKind]
     LOOK_KIND_BACKGROUND: _ClassVar[LookKind]
 
@@ -41,7 +40,6 @@ LOOK_KIND_POSE: LookKind
 LOOK_KIND_THINGS: LookKind
 LOOK_KIND_SCUFFLE: LookKind
 LOOK_KIND_FACE: LookKind
-LOOK_KIND_PHONE: LookKind
 LOOK_KIND_LOAD: LookKind
 LOOK_KIND_BACKGROUND: LookKind
 URGENCY_UNSPECIFIED: Urgency
@@ -66,7 +64,7 @@ class Look(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., kind: _Optional[_Union[LookKind, str]] = ..., urgency: _Optional[_Union[Urgency, str]] = ..., length: _Optional[float] = ..., xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Attention(_message.Message):
-    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks", "classes", "wants_drift")
+    __slots__ = ("camera_id", "time_s", "ids", "xyxy", "looks", "classes", "wants_drift", "riding")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +72,7 @@ class Attention(_message.Message):
     LOOKS_FIELD_NUMBER: _ClassVar[int]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
     WANTS_DRIFT_FIELD_NUMBER: _ClassVar[int]
+    RIDING_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
     ids: _containers.RepeatedScalarFieldContainer[int]
@@ -81,7 +80,8 @@ class Attention(_message.Message):
     looks: _containers.RepeatedCompositeFieldContainer[Look]
     classes: _containers.RepeatedScalarFieldContainer[str]
     wants_drift: bool
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., classes: _Optional[_Iterable[str]] = ..., wants_drift: _Optional[bool] = ...) -> None: ...
+    riding: bool
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., ids: _Optional[_Iterable[int]] = ..., xyxy: _Optional[_Iterable[float]] = ..., looks: _Optional[_Iterable[_Union[Look, _Mapping]]] = ..., classes: _Optional[_Iterable[str]] = ..., wants_drift: _Optional[bool] = ..., riding: _Optional[bool] = ...) -> None: ...
 
 class Detected(_message.Message):
     __slots__ = ("xyxy", "scores", "appearance", "searched_xyxy", "turned_xyxy", "outfits")
@@ -199,16 +199,6 @@ class Face(_message.Message):
     bare: float
     def __init__(self, track_id: _Optional[int] = ..., xyxy: _Optional[_Iterable[float]] = ..., bare: _Optional[float] = ...) -> None: ...
 
-class Phone(_message.Message):
-    __slots__ = ("track_id", "at_ear", "before_face")
-    TRACK_ID_FIELD_NUMBER: _ClassVar[int]
-    AT_EAR_FIELD_NUMBER: _ClassVar[int]
-    BEFORE_FACE_FIELD_NUMBER: _ClassVar[int]
-    track_id: int
-    at_ear: float
-    before_face: float
-    def __init__(self, track_id: _Optional[int] = ..., at_ear: _Optional[float] = ..., before_face: _Optional[float] = ...) -> None: ...
-
 class Load(_message.Message):
     __slots__ = ("track_id", "xy")
     TRACK_ID_FIELD_NUMBER: _ClassVar[int]
@@ -218,7 +208,7 @@ class Load(_message.Message):
     def __init__(self, track_id: _Optional[int] = ..., xy: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Observation(_message.Message):
-    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "spotted", "things", "things_xyxy", "drift", "scuffles", "faces", "phones", "loads")
+    __slots__ = ("camera_id", "time_s", "aspect", "camera_motion", "displaced", "detected", "postures", "poses", "furniture", "hands", "darkness", "vitals", "spotted", "things", "things_xyxy", "drift", "scuffles", "faces", "loads")
     CAMERA_ID_FIELD_NUMBER: _ClassVar[int]
     TIME_S_FIELD_NUMBER: _ClassVar[int]
     ASPECT_FIELD_NUMBER: _ClassVar[int]
@@ -237,7 +227,6 @@ class Observation(_message.Message):
     DRIFT_FIELD_NUMBER: _ClassVar[int]
     SCUFFLES_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
-    PHONES_FIELD_NUMBER: _ClassVar[int]
     LOADS_FIELD_NUMBER: _ClassVar[int]
     camera_id: str
     time_s: float
@@ -257,6 +246,5 @@ class Observation(_message.Message):
     drift: Drift
     scuffles: _containers.RepeatedCompositeFieldContainer[Scuffle]
     faces: _containers.RepeatedCompositeFieldContainer[Face]
-    phones: _containers.RepeatedCompositeFieldContainer[Phone]
     loads: _containers.RepeatedCompositeFieldContainer[Load]
-    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., spotted: _Optional[_Union[Detected, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ..., scuffles: _Optional[_Iterable[_Union[Scuffle, _Mapping]]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., phones: _Optional[_Iterable[_Union[Phone, _Mapping]]] = ..., loads: _Optional[_Iterable[_Union[Load, _Mapping]]] = ...) -> None: ...
+    def __init__(self, camera_id: _Optional[str] = ..., time_s: _Optional[float] = ..., aspect: _Optional[float] = ..., camera_motion: _Optional[_Iterable[float]] = ..., displaced: _Optional[_Union[Displaced, _Mapping]] = ..., detected: _Optional[_Union[Detected, _Mapping]] = ..., postures: _Optional[_Iterable[_Union[Posture, _Mapping]]] = ..., poses: _Optional[_Iterable[_Union[_track_pb2.Pose, _Mapping]]] = ..., furniture: _Optional[_Iterable[_Union[Furniture, _Mapping]]] = ..., hands: _Optional[_Iterable[_Union[Hands, _Mapping]]] = ..., darkness: _Optional[float] = ..., vitals: _Optional[_Union[_health_pb2.Vitals, _Mapping]] = ..., spotted: _Optional[_Union[Detected, _Mapping]] = ..., things: _Optional[_Iterable[_Union[Thing, _Mapping]]] = ..., things_xyxy: _Optional[_Iterable[float]] = ..., drift: _Optional[_Union[Drift, _Mapping]] = ..., scuffles: _Optional[_Iterable[_Union[Scuffle, _Mapping]]] = ..., faces: _Optional[_Iterable[_Union[Face, _Mapping]]] = ..., loads: _Optional[_Iterable[_Union[Load, _Mapping]]] = ...) -> None: ...

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from floorwatch_common.geometry import Floats, Picture
+from floorwatch_detector.cabin import Cabin, shake
 from floorwatch_detector.crop import resized
 
 WIDTH_PX = 320
@@ -20,30 +21,47 @@ class Change:
     mask: Picture  # 1 where a pixel changed, at a reduced size.
     camera_motion: Floats | None = None  # 2x3 affine, in fractions of the picture.
     new_view: bool = False  # Nothing can be compared with the last picture.
+    windows: Picture | None = None  # Of a vehicle, at the mask's size. It leaves them out.
 
 
 class Motion:
     def __init__(self) -> None:
         self._last: Picture = np.zeros((0, 0), np.uint8)
+        self._cabin: Cabin | None = None
 
-    def change(self, grey: Picture) -> Change:
+    def change(self, grey: Picture, riders_xyxy: Floats | None = None) -> Change:
+        """`riders_xyxy` is given in a vehicle: where its people are, in fractions."""
         height, width = grey.shape
         scale = min(1, WIDTH_PX / max(width, height))
         small = resized(grey, max(round(width * scale), 16), max(round(height * scale), 16))
         last, now = self._last, cv2.blur(small, (3, 3))
         self._last = now
         if last.shape != now.shape:
+            self._cabin = None
             return Change(np.zeros_like(now), new_view=True)
         mask, light = _changed(last, now)
         if abs(light) > LIGHT_STEP:
             return Change(np.zeros_like(now), new_view=True)
+        if riders_xyxy is not None:
+            return self._riding(last, now, riders_xyxy)
         tiles = cv2.resize(mask * 255, (8, 6), interpolation=cv2.INTER_AREA)
-        affine = camera_motion(last, now) if (tiles > 4).mean() > SHAKEN_SHARE else None
-        if affine is None:
-            return Change(mask)
-        size = now.shape[::-1]
-        mask, _ = _changed(cv2.warpAffine(last, affine, size, borderMode=cv2.BORDER_REPLICATE), now)
-        return Change(mask, affine * (*size, 1) / np.array(size)[:, None])
+        affine = _camera_motion(last, now) if (tiles > 4).mean() > SHAKEN_SHARE else None
+        return Change(mask) if affine is None else _steadied(last, now, affine)
+
+    def _riding(self, last: Picture, now: Picture, riders_xyxy: Floats) -> Change:
+        cabin = self._cabin = self._cabin or Cabin(now.shape)
+        affine = shake(last, now, cabin.windows)
+        change = Change(_changed(last, now)[0]) if affine is None else _steadied(last, now, affine)
+        cabin.learn(change.mask, riders_xyxy)
+        return Change(
+            change.mask & (1 - cabin.windows), change.camera_motion, windows=cabin.windows
+        )
+
+
+def _steadied(last: Picture, now: Picture, affine: Floats) -> Change:
+    size = now.shape[::-1]
+    mask, _ = _changed(cv2.warpAffine(last, affine, size, borderMode=cv2.BORDER_REPLICATE), now)
+    return Change(mask, affine * (*size, 1) / np.array(size)[:, None])
 
 
 def _changed(last: Picture, now: Picture) -> tuple[Picture, float]:
@@ -55,7 +73,7 @@ def _changed(last: Picture, now: Picture) -> tuple[Picture, float]:
     return cv2.threshold(difference, threshold, 1, cv2.THRESH_BINARY)[1], light
 
 
-def camera_motion(last: Picture, now: Picture) -> Floats | None:
+def _camera_motion(last: Picture, now: Picture) -> Floats | None:
     corners = cv2.goodFeaturesToTrack(last, 100, 0.01, 12)
     if corners is None or len(corners) < 12:
         return None

@@ -28,8 +28,7 @@ class Scrutiny:
     ) -> Iterator[Job]:
         """It must be shown every step."""
         self._recent.add(step.observation.time_s, grey, change)
-        if change.new_view:
-            self._backdrop.forget()
+        self._backdrop.note(change)
         ways = {
             seen.LOOK_KIND_SCUFFLE: self._read_scuffle,
             seen.LOOK_KIND_FACE: self._read_face,

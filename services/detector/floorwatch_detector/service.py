@@ -96,7 +96,8 @@ class Detector(Service):
             observation.vitals.CopyFrom(vitals)
         observation.darkness = self._exposure.darkness
         step = Step(self._models, picture, observation)
-        change = self._motion.change(grey)
+        riders = boxes(self._attention.xyxy) if self._attention.riding else None
+        change = self._motion.change(grey, riders)
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
         self._classroom.watch(step, raw, boxes(self._attention.xyxy), bool(change.mask.any()))

@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from floorwatch_common.geometry import Floats, Picture, centre_xy, grown, share_inside
@@ -29,11 +30,13 @@ class Snippet:
 class Recent:
     def __init__(self) -> None:
         self._steps: deque[tuple[float, Picture, Floats | None]] = deque(maxlen=PICTURES)
+        self._windows: Picture | None = None
 
     def add(self, time_s: float, grey: Picture, change: Change) -> None:
         if change.new_view or (self._steps and time_s - self._steps[-1][0] > MAX_STEP_S):
             self._steps.clear()
         self._steps.append((time_s, grey, change.camera_motion))
+        self._windows = change.windows
 
     def snippet(self, picture: Picture, xyxy: Floats, others_xyxy: Floats) -> Snippet | None:
         """None until there are enough pictures. `picture` is the last one, in colour."""
@@ -46,8 +49,12 @@ class Recent:
             greys.append(replace(crop, left=left, top=top).of(grey, SIDE_PX))
             if camera_motion is not None:
                 shift += (camera_motion @ centre - centre[:2]) * size_wh
+        stack = np.array(greys[::-1])
+        if self._windows is not None:  # Scenery is held still.
+            glass = crop.of(cv2.resize(self._windows, size_wh), SIDE_PX, outside=(0,)) > 0
+            stack[:, glass] = stack[PICTURES // 2, glass]
         return Snippet(
-            np.array(greys[::-1]),
+            stack,
             np.diff([time_s for time_s, _, _ in self._steps]),
             crop.from_picture(xyxy) * SIDE_PX,
             crop.of(picture, dino.SIDE_PX),

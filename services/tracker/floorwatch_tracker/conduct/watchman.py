@@ -50,6 +50,7 @@ class Watchman:
             self._minute = seen.time_s // 60
             self._switch(seen.time_s)
         profile = self._camera.profile or self._site.profile
+        attention.riding = profile == "bus"
         attention.classes.extend(self._wanted_classes)
         for name, watch in self._watches.items():
             scene = Scene(
