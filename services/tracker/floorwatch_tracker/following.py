@@ -76,7 +76,8 @@ class Following:
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
-                if crowded[row] and track.holds_any(POSTURES) and not camera_moved:
+                stays = track.holds_any(POSTURES) or _is_seated(track)
+                if crowded[row] and stays and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
@@ -108,6 +109,8 @@ class Following:
         track.checked = reading
         if not reading.seen or (crowded and BEHAVIOUR_DOWN in track.holds):
             return
+        if track.crowded and posture.standing > 0.5 and _is_seated(track):
+            return  # Whoever walks in front. If they have got up, the teacher will say so.
         track.seen_s = self._now_s
         track.apart |= not track.crowded
         if not carrying.is_spotted(track) or posture.standing < 0.5:
@@ -237,6 +240,14 @@ class Following:
         if area(xyxy) > 0:
             track.place(xyxy)
             self.identities.displace([track.id], xyxy[None] / self._scale)
+
+
+def _is_seated(track: Track) -> bool:
+    """When last seen alone, and they have not been found anywhere else since."""
+    alone = next((reading for reading in reversed(track.readings) if reading.clear), None)
+    if not alone or alone.posture.sitting < 0.25:
+        return False
+    return bool(iou(alone.xyxy[None], track.xyxy[None]).item() > 0.5)
 
 
 def _is_a_passer_by(track: Track, posture: Posture) -> bool:

@@ -22,10 +22,10 @@ class Piece:
     xyxy: Floats
     seen_s: float
 
-    def bears(self, xyxy: Floats) -> bool:
+    def bears(self, xyxy: Floats, legs: float) -> bool:
         height = size_wh(self.xyxy)[1]
         space = self.xyxy - np.array([0, HEADROOM * height, 0, 0])
-        above_floor = xyxy[3] < self.xyxy[3] - LEGS * height
+        above_floor = xyxy[3] < self.xyxy[3] - legs * height
         return bool(above_floor and share_inside(xyxy[None], space[None]) > MIN_SHARE)
 
 
@@ -42,9 +42,10 @@ class Rests:
             others = [old for old in self._pieces if iou(old.xyxy[None], new.xyxy[None]) < 0.6]
             self._pieces = [new, *others]
 
-    def kind_under(self, xyxy: Floats, zones: Sequence[Zone]) -> str:
+    def kind_under(self, xyxy: Floats, zones: Sequence[Zone], lay_there: bool) -> str:
         """What someone in this box rests on; nothing, for the floor. Drawn zones have the say."""
         drawn = [zone for zone in zones if zone.kind in KINDS]
         if drawn:
             return next((zone.kind for zone in drawn if zone.contains(*centre_xy(xyxy))), "")
-        return next((piece.kind for piece in self._pieces if piece.bears(xyxy)), "")
+        legs = 0 if lay_there else LEGS  # Or one loose outline puts a sleeper on the floor.
+        return next((piece.kind for piece in self._pieces if piece.bears(xyxy, legs)), "")

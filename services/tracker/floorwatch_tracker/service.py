@@ -51,7 +51,8 @@ class Tracker(Service):
         for track in self._following.tracks.values():
             xyxy = track.xyxy / (seen.aspect, 1, seen.aspect, 1)
             if track.read_s == seen.time_s:
-                track.rests_on = self._rests.kind_under(xyxy, self._camera.zones)
+                lay_there = bool(track.rests_on) and track.lying_since(track.up_s) > 0.5
+                track.rests_on = self._rests.kind_under(xyxy, self._camera.zones, lay_there)
             tracks.ids.append(track.id)
             tracks.born_s.append(track.born_s)
             tracks.xyxy.extend(xyxy)
