@@ -13,13 +13,12 @@ from floorwatch_common.runner import Service
 from floorwatch_common.v1.cluster_pb2 import Forgotten
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import URGENCY_SUSPECTED_FALL, Attention, Observation
-from floorwatch_detector.service import STEP_S
+from floorwatch_detector.service import LONGEST_SWEEP_S, STEP_S
 from floorwatch_ingest.clock import now_s
 
 PATIENCE_S = 2.0  # With no tracker, a step this often finds the next one.
 MAX_STEP_S = 0.5  # However slow the answers. A fall lasts about a second.
 BEHIND_AFTER_S = 0.5
-SWEEP_S = 20.0  # Under overload one takes this long, and beginning it again would never end it.
 
 THINNED = Counter("floorwatch_thinned_frames", "Not analysed, since answers were slow.", ["camera"])
 WAIT = Histogram(
@@ -56,7 +55,7 @@ class Lane(Inbox):
 
     def get(self, timeout_s: float) -> Message | None:
         if isinstance(frame := super().get(timeout_s), Frame):
-            may_sweep = self._is_answered and frame.time_s - self._swept_s >= SWEEP_S
+            may_sweep = self._is_answered and frame.time_s - self._swept_s >= LONGEST_SWEEP_S
             if frame.key and self._wants_sweep and may_sweep:
                 self._sweeps += 1
                 self._swept_s, self._wants_sweep = frame.time_s, False

@@ -47,12 +47,12 @@ class Outcome:
 
 class Drill:
     def __init__(self, cluster, integrator, rtsp, clip):
-        self.cluster, self._integrator, self._rtsp, self._clip = cluster, integrator, rtsp, clip
+        self.cluster, self._integrator, self.rtsp, self._clip = cluster, integrator, rtsp, clip
         self.cameras = []
 
     def begin_a_fall(self, camera_id):
         """Returns as they start to fall."""
-        source = self._rtsp.publish(self._clip, camera_id, loop=False)
+        source = self.rtsp.publish(self._clip, camera_id, loop=False)
         falls_s = time.monotonic() + FALLS_AT_S
         self.cameras.append(camera_id)
         camera = {"id": camera_id, "source": source}

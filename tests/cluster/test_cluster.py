@@ -44,6 +44,8 @@ def cluster(drill):
 
 @pytest.fixture(scope="module")
 def lying(drill):
+    quick = {"grades": {"down_warning_s": 2}}  # For those who fall unseen.
+    drill.cluster.api.patch("/site", json=quick).raise_for_status()
     drill.begin_a_fall(LYING)
     return drill.alarm_on(LYING)
 
@@ -105,6 +107,31 @@ def test_ingest_tries_a_camera_and_media_judges_an_object(cluster, lying):
     assert "password" in wrong["cause"]
     refusal = cluster.api.post(f"/incidents/{lying['id']}/silence", json={"confirm": True})
     assert "seen to move" in refusal.json()["detail"]
+
+
+def test_teaching_conduct_and_camera_faults_work_as_in_one_process(cluster, drill, lying):
+    scene, teacher = Scene(seed=3), cluster.add("teacher")
+    scene.person().walks(3)
+    clip = scene.write_video(scene.camera(), cluster.folder / "lawn.mp4", FPS)
+    lawn = {"name": "lawn", "kind": "restricted", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}
+    busy = {"source": drill.rtsp.publish(clip, "lawn"), "zones": [lawn], "profile": "care"}
+    for camera in {"id": "lawn", **busy}, {"id": "dead", "source": drill.rtsp.url("dead")}:
+        cluster.api.post("/site/cameras", json=camera).raise_for_status()
+
+    def shown(camera_id):
+        return next(each for each in cluster.get("/cameras")["items"] if each["id"] == camera_id)
+
+    def types():
+        return {(each["camera_id"], each["type"]) for each in cluster.get("/incidents")["items"]}
+
+    cluster.until(lambda: (shown("lawn")["teaching"] or {}).get("progress"), "the first samples")
+    cluster.until(
+        lambda: {("lawn", "restricted_zone"), ("dead", "camera_fault")} <= types(), "both"
+    )
+    cluster.until(lambda: "password" in shown("dead")["cause"], "the cause")
+    for camera_id in "lawn", "dead":
+        drill.switch_off(camera_id)
+    assert cluster.remove(teacher) == 0
 
 
 def test_malformed_messages_are_counted_and_skipped(cluster, drill, lying):
