@@ -80,6 +80,16 @@ def test_a_flickering_score_is_one_incident_that_changes_once():
     assert len(street.messages) == 1
 
 
+def test_analysis_that_lags_behind_the_clock_ends_nothing_but_a_dead_camera_does():
+    street = Street()
+    for step in range(40):
+        seen = People(camera_id="hall", time_s=step / 4, conduct=[conduct("vehicle_on_walkway")])
+        street.messages += street.alerts.tick(step / 4 + 6) + street.alerts.handle(seen)
+    assert len(street.messages) == 1
+    street.now_s = 16
+    assert street.sends_nothing(for_s=8).incident()["end_s"] == 9.75
+
+
 def test_two_scuffles_with_a_long_pause_do_not_add_up_to_a_warning():
     street = Street().sees(conduct("fight", 1, 2), for_s=1).is_empty(for_s=8)
     assert street.sees(conduct("fight", 1, 2), for_s=1).told() == [("fight", "notice", True)]

@@ -1,5 +1,6 @@
 """Stories of conduct through the tracker, fusion and alerts, from observations alone."""
 
+import numpy as np
 import pytest
 
 from floorwatch_alerts.json import as_json
@@ -9,9 +10,12 @@ from floorwatch_common.runner import Runner
 from floorwatch_common.site import Site
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.incident_pb2 import Incident
+from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_fusion.service import Fusion
 from floorwatch_simulator import Observer, Scene, premises, site_of
+from floorwatch_tracker.conduct.watchman import Watchman
 from floorwatch_tracker.service import Tracker
+from floorwatch_tracker.track import Track
 
 ALL_OFF = dict.fromkeys(CONDUCT, False)
 LAWN = premises.steps_onto_the_lawn, premises.skirts_the_lawn
@@ -103,3 +107,25 @@ def test_a_switch_takes_effect_while_watching():
     off, on = (site_for(scene, "restricted", restricted_zone=each) for each in (False, True))
     [trespass] = incidents(scene, off, {4: on})
     assert trespass["start_s"] == 4
+
+
+@pytest.mark.parametrize(("apart_m", "is_crowd"), [(0.55, True), (1.1, False)])
+def test_density_is_judged_from_how_tall_people_look(apart_m, is_crowd):
+    scene = Scene()
+    camera = scene.camera(at=(0, -7, 3), looks_at=(0, 0, 0.7))
+    people = []
+    for x, y in apart_m * np.mgrid[-1:2, -1:2].reshape(2, -1).T @ [(1, 0), (0.33, 1)]:
+        (middle, feet), (_, top) = camera.project(np.array([(x, y, 0), (x, y, 1.7)]))
+        people.append([middle - 0.01, top, middle + 0.01, feet])
+    tracks = [
+        Track(number, 0, np.multiply(xyxy, (4 / 3, 1) * 2), 4 / 3, np.ones(1))
+        for number, xyxy in enumerate(people)
+    ]
+    watchman, attention, told = Watchman("cam", Site(profile="sports")), seen.Attention(), Tracks()
+    for step in range(24):
+        observation = seen.Observation(time_s=step / 8, aspect=4 / 3)
+        for look in attention.looks:
+            observation.things_xyxy.extend(look.xyxy)
+            observation.things.extend(seen.Thing(name="person", xyxy=b, score=1) for b in people)
+        watchman.step(observation, tracks, told, attention := seen.Attention())
+    assert bool(told.conduct) == is_crowd

@@ -114,7 +114,7 @@ class Affair:
         if seen.camera_id == self.latest.camera_id or seen.time_s - self.latest.time_s > LOST_S:
             self.latest = seen
         if seen.time_s - self.seen_s > self.usual.quiet_s:
-            self._first_s = seen.time_s
+            self._first_s, self._gravities = seen.time_s, set()
         self.seen_s, self._is_resumed = max(self.seen_s, seen.time_s), False
         self.person_ids.update(person.id for person in seen.people)
         self._gravities.add(seen.conduct.gravity)

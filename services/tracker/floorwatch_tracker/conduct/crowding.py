@@ -5,7 +5,7 @@ from math import inf, pi
 import numpy as np
 
 from floorwatch_common.behaviours import CrowdSwitch
-from floorwatch_common.geometry import Floats, centre_xy, grown, iou, size_wh
+from floorwatch_common.geometry import Floats, centre_xy, grown, iou, share_inside, size_wh
 from floorwatch_common.v1.observation_pb2 import LOOK_KIND_THINGS, URGENCY_ROUTINE, Look
 from floorwatch_common.v1.track_pb2 import Conduct, Evidence
 from floorwatch_tracker.conduct.floor import places_m
@@ -37,7 +37,11 @@ class Crowding(Rule):
         crowd, because = self._excess(people, scene)
         self._over_s = min(self._over_s, scene.now_s) if because else inf
         if because and self._over_s < scene.now_s:  # It takes two counts running.
-            yield scene.tell([], self._over_s, 0.7, because, span(list(crowd)) / scene.scale)
+            xyxy = span(list(crowd))
+            among = [
+                each for each in scene.tracks if share_inside(each.xyxy[None], xyxy[None]) > 0.9
+            ]
+            yield scene.tell(among, self._over_s, 0.7, because, xyxy / scene.scale)
 
     def evidence(self, scene: Scene) -> Iterator[Evidence]:
         if (people := self._count(scene)) is not None:
