@@ -94,7 +94,7 @@ def _print_table(incidents: Iterable[IncidentJson]) -> None:
             minutes(incident["raised_s"]),
             Text(incident["severity"], COLOURS[incident["severity"]]),
             incident["type"],
-            "" if "fault" in incident else str(incident["person_id"]),
+            str(incident["person_id"] or ""),
             "open" if incident["open"] else minutes(incident["end_s"]),
             Text("; ".join(incident["reasons"])),
         )
@@ -111,7 +111,7 @@ def print_change(incident: IncidentJson) -> None:
             (f"{grade.upper():8}", COLOURS.get(grade, "green")),
             "  DRILL" if incident.get("drill") else "",
             f"  {incident['type']}{signs} at {incident['place'] or incident['camera_id']}",
-            "" if "fault" in incident else f", person {incident['person_id']}",
+            f", person {incident['person_id']}" if incident["person_id"] else "",
             f": {'; '.join(incident['reasons'])}",
         )
     )
