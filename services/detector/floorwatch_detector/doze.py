@@ -44,10 +44,11 @@ class Doze:
                 yield picture
 
     def _can_wait(self, frame: Frame, gap_s: float) -> bool:
-        if gap_s > MAX_GAP_S:
+        if gap_s > MAX_GAP_S or (frame.key and gap_s < MIN_GAP_S):
+            self._calm = Calm()
             return False
         if frame.key:
-            return gap_s >= MIN_GAP_S and self._dozes_from(frame)
+            return self._dozes_from(frame)
         if waits := self._calm.holds_at(len(frame.data)) and bool(self._held):
             self._held.append(frame)
         return waits
