@@ -38,8 +38,9 @@ class Toppled:
         before = [move.speed / stature for move in way[: -len(rush)]]
         return (
             bool(before)
+            and len(rush) > 1  # One wild step is the flow's mistake.
             and rush[-1] >= self.min_last_speed
             and min(rush) >= 0.4 * self.min_last_speed
-            and fmean(rush) >= self.min_gain * fmean(before)
+            and min(rush[-2:]) >= self.min_gain * fmean(before)
             and sum(move.sinking for move in way) > 0
         )
