@@ -115,6 +115,8 @@ class Detector(Service):
 
     def _displace(self, step: Step, grey: Picture, change: Change) -> None:
         xyxy, last = boxes(self._attention.xyxy), self._grey
+        if last.size and last.shape != grey.shape:  # The camera has changed its resolution.
+            last = cv2.resize(last, grey.shape[::-1])
         if change.camera_motion is not None:
             step.observation.camera_motion.extend(change.camera_motion.ravel())
             corners = xyxy.reshape(-1, 2) @ change.camera_motion[:, :2].T
