@@ -91,6 +91,13 @@ def test_a_reconnection_is_followed_by_a_sweep(rig):
     assert searches(rig.watch(1)) > 0
 
 
+def test_somebody_who_fell_in_dropped_frames_is_found_by_a_sweep(rig):
+    rig.scene.person(at=(1.5, 0), posture="lying", enters_s=4).lies_still(9)
+    rig.settle()
+    rig.time_s += 5
+    assert found(rig.settle(), rig.truth().xyxy)
+
+
 def test_a_shaken_camera_moves_the_boxes_and_not_the_people(rig):
     rig.scene.furniture("counter", at=(0.3, 1.5))
     rig.scene.furniture("bench", at=(2.8, 1.2))

@@ -33,6 +33,8 @@ MAX_SIDE_PX = 1280
 SWEEP_EVERY_S = 180
 STILL = Flow(0)
 SETTLE_S = 1  # After a change of light, before sweeping: exposure takes a moment to follow.
+GAP_S = 4  # Between steps. Frames were dropped, and someone who fell in them makes no motion now.
+LONGEST_SWEEP_S = 20  # Under overload. One that is always begun again would never end.
 
 
 class Detector(Service):
@@ -100,6 +102,8 @@ class Detector(Service):
         change = self._motion.change(grey, riders)
         if change.new_view:
             self._sweep_s = min(self._sweep_s, time_s + SETTLE_S)
+        if time_s - self._last_s > GAP_S:
+            self._sweep_s = min(self._sweep_s, time_s + LONGEST_SWEEP_S * bool(self._sweep_turns))
         self._classroom.watch(step, raw, boxes(self._attention.xyxy), bool(change.mask.any()))
         self._displace(step, grey, change)
         jobs = [*self._looks(step), *self._searches(step, change.mask)]
