@@ -31,11 +31,12 @@ class OversizedObject(Rule):
 
     min_area: float = 0.2  # Of the picture, for its box.
     min_side: float = 0.3  # Of the picture's width or height.
-    min_length_m: float = 1.0  # In place of both, where the camera is calibrated.
-    min_of_stature: float = 0.5  # Lower it and a bag close to the lens counts.
+    min_length_m: float = 1.25  # In place of both, where the camera is calibrated.
+    min_of_stature: float = 0.6  # Lower it and a bag close to the lens counts.
     min_finds: int = 3
     window_s: float = 4
     min_travel: float = 0.2  # Of their height. Lower it and a door that they open counts.
+    min_stay_s: float = 2.5  # In place of travel, for someone who walks at the lens.
     _finds: dict[int, list[Find]] = field(default_factory=dict)
     _asked_s: float = -inf
 
@@ -82,8 +83,10 @@ class OversizedObject(Rule):
         return f"as long as {share:.0%} of the picture's {side}" if share >= self.min_side else ""
 
     def _goes_along(self, finds: list[Find], track: Track) -> bool:
-        """Since some earlier find, it has gone as far their way as they must have gone."""
+        """It has stayed with them as they move, or gone their way since some earlier find."""
         last, least = finds[-1], self.min_travel * track.stature
+        if len(finds) > self.min_finds and last.time_s - finds[0].time_s >= self.min_stay_s:
+            return True
         for find in finds[:-1]:
             way = last.person_xy - find.person_xy
             if norm(way) >= least and (last.load_xy - find.load_xy) @ way >= 0.7 * way @ way:

@@ -25,7 +25,7 @@ class PhoneUse(Rule):
 
     window_s: float = 5
     min_for_s: float = 2.9  # Lower it and scratching the head counts.
-    min_share: float = 0.65  # Of the looks, since the body often hides the arm.
+    min_share: float = 0.6  # Of the looks, since the body often hides the arm.
     _holds: dict[int, deque[tuple[float, str]]] = field(default_factory=dict)
     _asked: set[int] = field(default_factory=set)
 
