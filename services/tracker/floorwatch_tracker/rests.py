@@ -8,6 +8,7 @@ import numpy as np
 from floorwatch_common.geometry import Floats, centre_xy, iou, share_inside, size_wh
 from floorwatch_common.site import Zone
 from floorwatch_common.v1.observation_pb2 import Observation
+from floorwatch_tracker.track import Track
 
 KINDS = ("bed", "sofa", "bench")
 FORGET_S = 600  # Three sweeps have missed it, so it has been wheeled away.
@@ -49,3 +50,9 @@ class Rests:
             return next((zone.kind for zone in drawn if zone.contains(*centre_xy(xyxy))), "")
         legs = 0 if lay_there else LEGS  # Or one loose outline puts a sleeper on the floor.
         return next((piece.kind for piece in self._pieces if piece.bears(xyxy, legs)), "")
+
+
+def sleeps_on(track: Track) -> bool:
+    """They lay on furniture at the last reading, and have not moved, so did not roll off."""
+    is_still = len(track.readings) > 1 and track.moved_s < track.readings[-2].time_s
+    return bool(track.rests_on) and is_still and track.lying_since(track.up_s) > 0.5

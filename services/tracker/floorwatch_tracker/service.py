@@ -17,7 +17,7 @@ from floorwatch_tracker.attention import looks
 from floorwatch_tracker.behaviours import judge
 from floorwatch_tracker.conduct.watchman import Watchman
 from floorwatch_tracker.following import Following
-from floorwatch_tracker.rests import Rests
+from floorwatch_tracker.rests import Rests, sleeps_on
 from floorwatch_tracker.sights import describe
 from floorwatch_tracker.track import Track
 from floorwatch_tracker.witness import Witness
@@ -51,8 +51,8 @@ class Tracker(Service):
         for track in self._following.tracks.values():
             xyxy = track.xyxy / (seen.aspect, 1, seen.aspect, 1)
             if track.read_s == seen.time_s:
-                lay_there = bool(track.rests_on) and track.lying_since(track.up_s) > 0.5
-                track.rests_on = self._rests.kind_under(xyxy, self._camera.zones, lay_there)
+                zones = self._camera.zones
+                track.rests_on = self._rests.kind_under(xyxy, zones, sleeps_on(track))
             tracks.ids.append(track.id)
             tracks.born_s.append(track.born_s)
             tracks.xyxy.extend(xyxy)
