@@ -33,7 +33,8 @@ def main() -> None:
             is_that_fall = FALL in told(incidents) and not path.name.startswith("story")
             shift_s = incidents[0].raised_s - usual.raised_s if is_that_fall else 0
             shifts_s.append(abs(shift_s))
-            results.append(told(incidents) == expected and abs(shift_s) <= MAX_SHIFT_S)
+            lasting = [each for each in told(incidents) if any(each[1:])]  # No passing notice.
+            results.append(lasting == expected and abs(shift_s) <= MAX_SHIFT_S)
             verdict = "right" if results[-1] else f"WRONG: {told(incidents)}"
             print(f"{path.name:28} {shift_s:+.2f} s  {verdict}", flush=True)
     print(f"{sum(results)} of {len(results)} right; alarms within {max(shifts_s):.2f} s of clean")

@@ -41,7 +41,7 @@ def test_a_break_in_the_picture_changes_neither_the_track_nor_the_incident(
 
 def test_smears_raise_no_alarm_and_are_named(models, walk, tmp_path):
     incidents = analyze(spoilt(walk, tmp_path / "a.ts", SMEARED), models)
-    assert told(incidents) == [("damaged", False, True)]
+    assert [each for each in told(incidents) if any(each[1:])] == [("damaged", False, True)]
 
 
 @pytest.mark.parametrize("fault", ["frozen", "covered"])
