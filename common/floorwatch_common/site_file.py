@@ -70,12 +70,9 @@ def as_site_file(site: Site) -> str:
 def validated(settings: dict[str, Any]) -> Site:
     """For settings that have no lines to point to."""
     try:
-        site = Site.model_validate_json(json.dumps(settings))
+        return Site.model_validate_json(json.dumps(settings))
     except ValidationError as invalid:
         raise UserError(_explain(invalid, expected={})[1]) from None
-    for _, cause in _past_limits(site):
-        raise UserError(cause)
-    return site
 
 
 @dataclass
@@ -93,7 +90,7 @@ class _SiteFile:
             site = Site.model_validate(settings)
         except ValidationError as invalid:
             raise self.error(*_explain(invalid, EXPECTED)) from None
-        for where, cause in _past_limits(site):
+        for where, cause in past_limits(site):
             raise self.error(where, cause)
         return settings
 
@@ -167,7 +164,7 @@ class _SiteFile:
         return settings
 
 
-def _past_limits(site: Site) -> Iterator[tuple[Where, str]]:
+def past_limits(site: Site) -> Iterator[tuple[Where, str]]:
     """These bind what is entered. Whatever is stored still opens."""
     for index, camera in enumerate(site.cameras):
         for name in ("zones", "masks"):

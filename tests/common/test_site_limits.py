@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from floorwatch_alerts.sites.edits import edited
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Site
 from floorwatch_common.site_file import read_settings, validated
@@ -21,19 +22,19 @@ SCRAPS += [b"1e999", b"nan", b"-1", b"9" * 5000, b"null", b"[]", b"{}", b'"\\ud8
 def masked(corners):
     turns = [2 * math.pi * corner / corners for corner in range(corners)]
     polygon = [[0.5 + math.cos(turn) / 3, 0.5 + math.sin(turn) / 3] for turn in turns]
-    return {"cameras": [{"id": "hall", "source": "a.mp4", "masks": [{"polygon": polygon}]}]}
+    return {"cameras": [{"id": "hall", "source": "0", "masks": [{"polygon": polygon}]}]}
 
 
 def test_a_polygon_of_over_a_thousand_corners_is_refused_in_a_file_and_through_the_api():
-    assert len(validated(masked(1000)).cameras[0].masks[0].polygon) == 1000
+    assert len(edited(Site(), masked(1000)).cameras[0].masks[0].polygon) == 1000
     with pytest.raises(UserError, match="polygon: over the limit of 1,000 corners"):
-        validated(masked(1001))
+        edited(Site(), masked(1001))
     with pytest.raises(UserError, match="line 1: polygon: over the limit of 1,000 corners"):
         read_settings("site.yaml", repr(masked(1001)).encode())
 
 
 def test_a_stored_site_opens_whatever_its_size():
-    stored = Site.model_validate(masked(1001))
+    stored = validated(masked(1001))
     assert Site.from_document(stored.document(1)) == stored
 
 

@@ -9,7 +9,7 @@ from floorwatch_common.addresses import HIDDEN, split_credentials
 from floorwatch_common.errors import UserError
 from floorwatch_common.settings import VARIABLE
 from floorwatch_common.site import Site
-from floorwatch_common.site_file import validated
+from floorwatch_common.site_file import past_limits, validated
 
 SERVER_ONLY: tuple[Path, ...] = (
     ("detector",),
@@ -33,6 +33,8 @@ def edited(old: Site, settings: Json, lacks_secrets: bool = False) -> Site:
     before = secrets_of(old)
     settings = _with_server_only(settings, old.model_dump(mode="json"))
     new = validated(put_back(settings, before))
+    for _, cause in past_limits(new):
+        raise UserError(cause)
     _check_server_only(new, old)
     _check_cameras(new, old)
     after, given = secrets_of(new), dict(leaves(settings))
