@@ -5,10 +5,12 @@ dart, turn back and are lost.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.linalg import norm
+from numpy.typing import NDArray
 
 from floorwatch_common.geometry import Floats, Picture, size_wh
 from floorwatch_detector.crop import inside
@@ -63,7 +65,7 @@ def bodies_of(snippet: Snippet, dino: Infer) -> Floats:
     return np.asarray(weights.ravel() @ dino(snippet.square[None])[0][0, 1:] / weights.sum())
 
 
-def forest_logit(motion: Floats, forest: Mapping[str, Floats]) -> float:
+def forest_logit(motion: Floats, forest: Mapping[str, NDArray[Any]]) -> float:
     """Walks all the trees at once. A leaf leads to itself."""
     trees = np.arange(len(forest["children"]))
     nodes = np.zeros_like(trees)
@@ -76,10 +78,11 @@ def forest_logit(motion: Floats, forest: Mapping[str, Floats]) -> float:
 
 def _change(greys: Picture) -> Picture:
     """The mean change of each pixel in a step."""
-    return cv2.blur(np.abs(np.diff(greys.astype(np.int16), axis=0)).mean(axis=0), (3, 3))
+    change: Floats = np.abs(np.diff(greys.astype(np.int16), axis=0)).mean(axis=0)
+    return cv2.blur(change, (3, 3))
 
 
-def _corners(snippet: Snippet, change: Picture) -> Floats | None:
+def _corners(snippet: Snippet, change: Picture) -> Picture | None:
     """In the middle picture, where most changes on and round the body. Legs always swing."""
     mask = np.zeros(change.shape, np.uint8)
     inside(mask, snippet.xyxy + np.array([-6, -3, 6, -0.3 * size_wh(snippet.xyxy)[1]]))[:] = 1
@@ -103,7 +106,7 @@ def _followed(greys: Picture, corners: Floats) -> tuple[Floats, Picture]:
     return np.diff([places[index][:, 0] for index in range(len(greys))], axis=0), np.array(kept)
 
 
-def _of_points(velocities: Floats, kept: Picture) -> list[float]:
+def _of_points(velocities: Floats, kept: Picture) -> Floats:
     """Both arguments have a row for each step, and a column for each point."""
     speeds = norm(velocities, axis=2)
     straightness = norm(velocities.mean(axis=0), axis=1) / (speeds.mean(axis=0) + 1e-3)
@@ -124,7 +127,7 @@ def _of_points(velocities: Floats, kept: Picture) -> list[float]:
     bulk_straightness = norm(bulk.mean(axis=0)) / (norm(bulk, axis=1).mean() + 0.02)
     bulk_jolt = norm(np.diff(bulk, axis=0), axis=1).mean()
     overall = [len(moving), energy, bulk_straightness, bulk_jolt]
-    return [*map(np.mean, shares), *map(np.median, typical), *overall]
+    return np.array([*map(np.mean, shares), *map(np.median, typical), *overall])
 
 
 def _of_pixels(snippet: Snippet, change: Picture) -> list[float]:
