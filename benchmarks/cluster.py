@@ -1,6 +1,6 @@
 """The cluster: how fast it warns, what each service costs, and how it bears outages.
 
-    python -m benchmarks.cluster [latency] [costs] [outages] [--cameras N] [--cut SECONDS]
+    python -m benchmarks.cluster [latency] [costs] [kills] [cuts] [--cameras N] [--cut SECONDS]
     python -m benchmarks.cluster same --clips FILE...
 
 Observations and footage, but for --clips, are simulated. The servers, the processes and the sockets
@@ -12,10 +12,11 @@ import gc
 import json
 import random
 import statistics
+import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -41,8 +42,9 @@ from tests.rtsp import RtspServer
 BROKERS = {"mock": servers.mock_kafka, "real": partial(servers.kafka, None, 5, 6000)}
 FALLS_EACH = 2
 STAGGER_S = 20.0
-COST_CAMERAS, COST_FPS, COST_SIZE = 4, 15, (1920, 1080)
+COST_CAMERAS, COST_FPS, COST_SIZE = 8, 15, (1920, 1080)
 COST_FOR_S = 20.0
+UP = "floorwatch_camera_up"
 
 
 def story() -> tuple[list[Observation], list[float]]:
@@ -115,10 +117,16 @@ def latency(folder: Path, cameras: int, broker_name: str) -> dict:
 
 
 def costs(folder: Path) -> dict:
-    """What a 1080p camera with somebody walking in it adds to each service, and to each topic."""
+    """What a 1080p camera, which somebody enters every 4 s, adds to each service and each topic.
+
+    Ingest and media are measured over RTSP. The rest get a recording, at the pace at which they put
+    off no look, so that a busy machine does not make them seem cheap.
+    """
     scene = Scene(seed=2)
     scene.person().walks(3).waits(1)
-    clip = scene.write_video(scene.camera(size_wh=COST_SIZE), folder / "walk.mp4", COST_FPS)
+    clip = scene.write_video(scene.camera(size_wh=COST_SIZE), folder / "once.mp4", COST_FPS)
+    looping = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", clip, "-t", str(COST_FOR_S)]
+    subprocess.run([*looping, "-c", "copy", long := folder / "long.mp4"], check=True)
     with (
         serving() as triton,
         RtspServer() as rtsp,
@@ -128,23 +136,32 @@ def costs(folder: Path) -> dict:
         cluster.open().settle()
         with processor_time(cluster) as idle_s:
             time.sleep(COST_FOR_S)
+
+        def cores(work: Callable[[], object], cameras: int) -> dict[str, float]:
+            began_s = time.monotonic()
+            with processor_time(cluster) as used_s:
+                work()
+            idles = (time.monotonic() - began_s) / COST_FOR_S
+            net_s = {key: each - idles * idle_s[key] for key, each in used_s.items()}
+            return {key: round(each / COST_FOR_S / cameras, 4) for key, each in net_s.items()}
+
+        before = looks(triton)
+        analysing = cores(lambda: replayed(cluster, [long]), 1)
+        looked = looks(triton) - before
+        sent = {t.name: traffic(cluster, t) for t in (*topics.BY_CAMERA[1:], *topics.BY_AREA)}
+        memory = {r.service: psutil.Process(r.process.pid).memory_info() for r in cluster.replicas}
+        cluster.remove(cluster["detector"])
         listed = [
-            {"id": f"c{n}", "source": rtsp.publish(clip, f"c{n}")} for n in range(COST_CAMERAS)
+            {"id": f"{n}", "source": rtsp.publish(clip, f"c{n}")} for n in range(COST_CAMERAS)
         ]
         cluster.api.patch("/site", json={"cameras": listed}).raise_for_status()
-        time.sleep(COST_FOR_S)  # For the first sweeps.
-        began_s, before = time.time(), looks(triton)
-        with processor_time(cluster) as busy_s:
-            time.sleep(COST_FOR_S)
-        looked, camera_s = looks(triton) - before, COST_CAMERAS * (time.time() - began_s)
-        split = (*topics.BY_CAMERA[1:], *topics.BY_AREA)
-        sent = {each.name: traffic(cluster, each, began_s, began_s + COST_FOR_S) for each in split}
-        memory = {r.service: psutil.Process(r.process.pid).memory_info() for r in cluster.replicas}
+        cluster.until(lambda: cluster["ingest"].metric(UP) == COST_CAMERAS, "the connections")
+        carrying = cores(lambda: time.sleep(COST_FOR_S), COST_CAMERAS)
     return {
         "cores_idle": {key: round(each / COST_FOR_S, 3) for key, each in idle_s.items()},
-        "cores_a_camera": {k: round((s - idle_s[k]) / camera_s, 4) for k, s in busy_s.items()},
-        "looks_a_camera_second": {key: round(each / camera_s, 2) for key, each in looked.items()},
-        "messages_a_camera_second": {k: round(len(v) / camera_s, 1) for k, v in sent.items()},
+        "cores_a_camera": analysing | {key: carrying[key] for key in ("ingest", "media")},
+        "looks_a_second": {key: round(each / COST_FOR_S, 2) for key, each in looked.items()},
+        "messages_a_second": {k: round(len(sizes) / COST_FOR_S, 1) for k, sizes in sent.items()},
         "bytes_a_message": {key: round(statistics.fmean(sizes)) for key, sizes in sent.items()},
         "resident_mb": {key: round(each.rss / 1e6) for key, each in memory.items()},
     }
@@ -154,13 +171,12 @@ def looks(triton) -> Counter[str]:
     return Counter({name: model.inference_count for name, model in triton.statistics().items()})
 
 
-def traffic(cluster: Cluster, topic: topics.Topic, from_s: float, to_s: float) -> list[int]:
-    """The size of each message that was sent between those times."""
+def traffic(cluster: Cluster, topic: topics.Topic) -> list[int]:
+    """The size of each of its messages."""
     consumer, sizes = reader_of(cluster.broker.address, topic), []
     ends = consumer.end_offsets(consumer.assignment())
     while any(consumer.position(partition) < end for partition, end in ends.items()):
-        for record in (record for batch in consumer.poll(1000).values() for record in batch):
-            sizes += [len(record.value)] if from_s <= record.timestamp / 1000 < to_s else []
+        sizes += [len(each.value) for batch in consumer.poll(1000).values() for each in batch]
     consumer.close()
     return sizes
 
@@ -175,7 +191,7 @@ def processor_time(cluster: Cluster) -> Iterator[dict[str, float]]:
         used_s[key] += sum(process.cpu_times()[:2])
 
 
-def outages(folder: Path, cut_s: float) -> dict:
+def outages(folder: Path, services: Sequence[str] = (), cut_s: float = 0) -> dict:
     """A fall begins, on a camera of its own, at each kill and each cut."""
     with ExitStack() as opened:
         cluster = Cluster(folder, opened.enter_context(serving()), session_ms=6000)
@@ -184,8 +200,9 @@ def outages(folder: Path, cut_s: float) -> dict:
         drill = Drill(cluster, integrator, opened.enter_context(RtspServer()), film(folder))
         drill.begin_a_fall("lying")
         lying = drill.alarm_on("lying")
-        outcomes = {f"kill {service}": drill.kill(service) for service in SERVICES}
-        outcomes |= {f"cut {link}": drill.cut(link, for_s=cut_s) for link in cluster.cables}
+        outcomes = {f"kill {service}": drill.kill(service) for service in services}
+        for link in cluster.cables if cut_s else ():
+            outcomes[f"cut {link}"] = drill.cut(link, for_s=cut_s)
         [now] = drill.stored("lying")
         return {
             "mistakes": drill.mistakes(),
@@ -213,7 +230,9 @@ def same(folder: Path, clips: list[Path]) -> dict:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help="latency, costs, outages or same; by default all")
+    parser.add_argument(
+        "parts", nargs="*", help="latency, costs, kills, cuts or same; by default all"
+    )
     parser.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help="for `same`")
     parser.add_argument("--cameras", type=int, default=100)
     parser.add_argument("--broker", choices=BROKERS, default="mock", help="for `latency`")
@@ -222,7 +241,8 @@ def main() -> None:
     parts = {
         "latency": lambda folder: latency(folder, asked.cameras, asked.broker),
         "costs": costs,
-        "outages": lambda folder: outages(folder, asked.cut),
+        "kills": lambda folder: outages(folder, SERVICES),
+        "cuts": lambda folder: outages(folder, cut_s=asked.cut),
         **({"same": lambda folder: same(folder, asked.clips)} if asked.clips else {}),
     }
     if unknown := set(asked.parts) - parts.keys():
