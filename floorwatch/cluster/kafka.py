@@ -86,6 +86,11 @@ class Kafka:
         """Why Kafka cannot be used now, or nothing."""
         return self._cause if time.monotonic() - self._unanswered_s > AWAY_AFTER_S else ""
 
+    @property
+    def waiting(self) -> int:
+        """How many messages it has yet to take. They are given up after 5 minutes."""
+        return len(self._producer)
+
     def make_topics(self, partitions: int, replication: int = -1) -> bool:
         """Those that are missing. False if that cannot be done now: `trouble` says why."""
         admin = AdminClient(self.config)

@@ -170,7 +170,7 @@ class Replica:
         while not self.stop.is_set():
             if bool(trouble) != bool(trouble := self.kafka.trouble):
                 log.warning("Kafka %s", f"cannot be used: {trouble}" if trouble else "is back")
-            if not trouble:  # Stale ones would say that a replica is there when it has gone.
+            if not (trouble and self.kafka.waiting):  # One is enough to learn that it is back.
                 self._send_status()
             self.stop.wait(STATUS_S)
 

@@ -10,12 +10,16 @@ from prometheus_client import REGISTRY
 from floorwatch.cluster import topics
 from floorwatch.cluster.kafka import Kafka, config_of
 from floorwatch.cluster.readers import Follow, Share
+from floorwatch.cluster.replica import Replica
+from floorwatch.cluster.settings import Settings
 from floorwatch_common.errors import UserError
 from floorwatch_common.site import Camera, Site
 from floorwatch_common.v1.frame_pb2 import Frame
 from floorwatch_common.v1.observation_pb2 import Observation
 from floorwatch_common.v1.track_pb2 import Tracks
-from tests.cluster.servers import until
+from tests.cluster import servers
+from tests.cluster.servers import Cable, until
+from tests.rtsp import HOST
 
 pytestmark = pytest.mark.cluster
 
@@ -105,6 +109,22 @@ def test_a_late_starter_hears_only_the_newest_site(kafka, started):
     follower = started(Follow(kafka, heard.append, lambda: [(topics.LATEST, 0)]))
     assert follower.caught_up.wait(60)
     assert [each.version for each in heard] == [3]
+
+
+def test_a_replica_carries_on_after_an_outage_that_outlasts_all_that_it_had_sent(monkeypatch):
+    monkeypatch.setattr("floorwatch.cluster.replica.STATUS_S", 0.05)
+    monkeypatch.setattr("floorwatch.cluster.kafka.AWAY_AFTER_S", 0.3)
+    unsent = "floorwatch_unsent_messages_total", {"topic": topics.STATUS.name}
+    with Cable(HOST, 0) as cable, servers.kafka(cable) as broker:
+        settings = Settings(kafka_url=f"{broker.url}&message.timeout.ms=500", metrics_port=0)
+        with Replica("console", settings) as replica:
+            assert replica.connect()
+            cable.cut()
+            until(lambda: replica.kafka.trouble)
+            before = REGISTRY.get_sample_value(*unsent) or 0
+            until(lambda: (REGISTRY.get_sample_value(*unsent) or 0) > before + 8)
+            cable.mend()
+            until(lambda: not replica.kafka.trouble)
 
 
 def test_an_address_gives_tls_a_login_and_any_other_setting():
