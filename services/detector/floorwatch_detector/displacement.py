@@ -23,7 +23,7 @@ LUCAS_KANADE: dict[str, Any] = {
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
 }
 SAME_WALKER = 0.3  # IoU.
-SAME_HEIGHT, MIN_STRIDE = 0.07, 0.015  # Of their height, in a step.
+SAME_HEIGHT, MIN_STRIDE = 0.07, 0.008  # Of their height, in a step.
 WHOLE_BODY_SHARE = 0.3  # Of a box changed, at which all of the body is on the move, not a limb.
 
 

@@ -18,7 +18,7 @@ TRAVELLED = 0.2  # Of their length, in a second.
 MISSED_S, HIDDEN_S = 0.3, 1.0  # Carried on unseen for this long: in the open, and behind someone.
 SPECK, LATELY_S = 0.4, 3  # Of their stature; since the student saw them upright.
 ASSUME_EVERY_S = 0.6
-WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 4
+WALKING_LOOK_EVERY_S, STANDING_LOOK_EVERY_S = 20, 5
 
 
 def is_tall(xyxy: Floats) -> bool:
@@ -96,10 +96,15 @@ def is_cut_off(xyxy: Floats, aspect: float) -> bool:
     return bool(min(xyxy[0], aspect - xyxy[2]) < 0.03 * height and width < NARROW * height)
 
 
-def travels(track: Track) -> bool:
+def walks_on(track: Track) -> bool:
+    """Carried, and making good headway, whatever moves in their box as others pass."""
+    return track.carried and travels(track, 1.5 * TRAVELLED)
+
+
+def travels(track: Track, lengths: float = TRAVELLED) -> bool:
     moves = track.moves_over(1)
     left, top, right, bottom = (track.xyxy - moves[0].xyxy).tolist() if moves else (0, 0, 0, 0)
-    return hypot(left + right, top + bottom) / 2 > TRAVELLED * track.length
+    return hypot(left + right, top + bottom) / 2 > lengths * track.length
 
 
 def _stands(reading: Reading) -> bool:
