@@ -30,6 +30,7 @@ class VehicleOnWalkway(Rule):
     fast_speed: float = 1.6  # Nothing is pushed along faster than this.
     glide_speed: float = 1.9
     max_bounce: float = 0.004  # Of a person's height. Raise it and runners glide.
+    min_height: float = 0.6  # Of a person's. Lower it and a brisk walker's head glides.
     min_corners: int = 12  # Of something smooth. A walker's head or bag has fewer.
     valid_s: float = 4.0  # A class that was seen longer ago counts only for something fast.
     _movers: Movers = field(default_factory=Movers)
@@ -95,7 +96,8 @@ class VehicleOnWalkway(Rule):
             if name != SKATEBOARD or is_fast or mover.is_smooth:  # It sees them under many feet.
                 return name
         has_lasted = len(mover.paces) == mover.paces.maxlen and dossier.looks > 0
-        if has_lasted and speed > self.glide_speed and mover.bounce < self.max_bounce:
+        is_whole = size_wh(mover.xyxy)[1] > self.min_height * mover.person_height
+        if has_lasted and is_whole and speed > self.glide_speed and mover.bounce < self.max_bounce:
             return "gliding as nobody on foot does"
         return None
 
