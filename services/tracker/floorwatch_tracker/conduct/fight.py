@@ -9,6 +9,7 @@ from floorwatch_common.geometry import Floats, boxes, grown, intersection
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look
 from floorwatch_common.v1.track_pb2 import GRAVITY_SLIGHT, GRAVITY_UNSPECIFIED, Conduct
+from floorwatch_tracker.carrying import walks_on
 from floorwatch_tracker.conduct.scene import Rule, Scene
 from floorwatch_tracker.track import Track
 
@@ -63,7 +64,7 @@ class Fight(Rule):
         if scene.now_s - self._asked_s < LOOK_EVERY_S:
             return
         for track in filter(_is_agitated, scene.tracks):
-            if _unrest(track) > self.min_unrest:
+            if _unrest(track) > self.min_unrest and not walks_on(track):
                 self._asked_s = scene.now_s
                 yield Look(
                     track_id=track.id, kind=seen.LOOK_KIND_SCUFFLE, urgency=seen.URGENCY_ROUTINE
