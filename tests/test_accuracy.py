@@ -5,6 +5,7 @@ from operator import attrgetter
 
 import pytest
 
+from benchmarks import degraded
 from floorwatch.labels import read_labels
 from floorwatch.scoring import score
 from tests.cli.commands import floorwatch, json_lines
@@ -52,3 +53,11 @@ def test_one_fall_is_one_alarm(total):
 
 def test_lying_down_on_purpose_is_seldom_called_a_fall(total):
     assert total.lie_downs_called_a_fall <= 2, total.false_alarms
+
+
+@pytest.mark.parametrize("way", degraded.WAYS)
+def test_a_fall_is_found_by_a_worse_camera_too(corpus, tmp_path, way):
+    clip = next(clip for clip in sample(read_labels(corpus / "falls" / "labels.csv")) if clip.falls)
+    degraded.write(clip, tmp_path / "worse.mp4", **degraded.WAYS[way])
+    incidents = json_lines(floorwatch("analyze", "--json", tmp_path / "worse.mp4").stdout)
+    assert score([clip], {clip.file: incidents}).falls_found == 1
