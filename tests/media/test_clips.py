@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from floorwatch_common.v1.frame_pb2 import Frame
+from floorwatch_common.v1.health_pb2 import CAMERA_FAULT_MOVED
 from floorwatch_common.v1.incident_pb2 import SEVERITY_NOTICE, SEVERITY_WARNING
 from tests.ingest.clips import B_FRAMES, H264, H265, MJPEG, decoded
 from tests.media.studio import Studio, complaints, filmed, numbers_of, pictures_in
@@ -30,6 +31,11 @@ def test_the_cameras_own_frames_are_stored(studio, tmp_path, name):
     stored, sent = pictures_in(studio.video()), decoded(frames)
     assert len(stored) == len(sent)
     assert all(np.array_equal(a, b.bgr()) for a, b in zip(stored, sent, strict=True))
+
+
+def test_a_camera_fault_has_no_clip(studio, film):
+    studio.films(film).runs(12).raises(fault=CAMERA_FAULT_MOVED).runs(14)
+    assert studio.library.clips("a") == []
 
 
 def test_it_plays_while_it_grows_and_no_picture_moves(studio, film):

@@ -47,7 +47,8 @@ class Clips(Service):
 
     def handle(self, change: Change) -> tuple[()]:
         """Any thread may call this, so that no change waits in a queue behind slow ticks."""
-        self._changes.append(change)
+        if not change.incident.fault:  # It would keep footage of people who had no incident.
+            self._changes.append(change)
         return ()
 
     def tick(self, now_s: float) -> tuple[()]:
