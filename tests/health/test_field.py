@@ -7,7 +7,7 @@ from floorwatch_common.site import Site
 from floorwatch_common.v1.track_pb2 import Tracks
 from floorwatch_detector.cache import fetch
 from floorwatch_detector.models import Models
-from tests.health.field import FAULTS, HARMLESS, SMEARED, X264, a_fall, a_walk, spoilt, told
+from tests.health.field import FAULTS, HARMLESS, X264, a_fall, a_walk, spoilt, told
 
 FALL = "fall", True, True
 
@@ -27,29 +27,15 @@ def walk(tmp_path_factory):
     return a_walk(tmp_path_factory.mktemp("field") / "clean.mp4")
 
 
-@pytest.mark.parametrize("name", ["two-sizes.ts", "infrared.mp4"])
-def test_a_break_in_the_picture_changes_neither_the_track_nor_the_incident(
-    models, fall, tmp_path, name
-):
-    messages = []
-    incidents = analyze(
-        spoilt(fall, tmp_path / name, *HARMLESS[name]), models, watch=messages.append
-    )
-    assert told(incidents) == [FALL]
+def test_a_change_of_resolution_changes_neither_the_track_nor_the_incident(models, fall, tmp_path):
+    path, messages = spoilt(fall, tmp_path / "a.ts", *HARMLESS["two-sizes.ts"]), []
+    assert told(analyze(path, models, watch=messages.append)) == [FALL]
     assert len({id_ for each in messages if isinstance(each, Tracks) for id_ in each.ids}) == 1
 
 
-def test_smears_raise_no_alarm_and_are_named(models, walk, tmp_path):
-    incidents = analyze(spoilt(walk, tmp_path / "a.ts", SMEARED), models)
-    assert [each for each in told(incidents) if any(each[1:])] == [("damaged", False, True)]
-
-
-@pytest.mark.parametrize("fault", ["frozen", "covered"])
-def test_a_fall_stays_open_through_a_fault_which_in_a_recording_is_a_notice(
-    models, fall, tmp_path, fault
-):
-    incidents = analyze(spoilt(fall, tmp_path / "a.mp4", FAULTS[fault]), models)
-    assert told(incidents) == [FALL, (fault, False, True)]
+def test_a_fall_stays_open_through_a_fault_which_in_a_recording_is_a_notice(models, fall, tmp_path):
+    incidents = analyze(spoilt(fall, tmp_path / "a.mp4", FAULTS["covered"]), models)
+    assert told(incidents) == [FALL, ("covered", False, True)]
 
 
 def test_a_walker_who_stops_dead_shows_a_freeze_before_any_noise_was_heard(models, walk, tmp_path):

@@ -62,6 +62,11 @@ def test_a_spoilt_picture_is_named(filmed, tmp_path, kind):
     assert faults_in(vitals_of(path)[-1])[:1] == [kind.partition(",")[0]]
 
 
+def test_pictures_that_keep_arriving_broken_are_named(filmed, tmp_path):
+    path = ffmpeg(f"-i {filmed()} {X264} -bsf:v noise=amount=2000", tmp_path / "smeared.ts")
+    assert any(each.damaged for each in vitals_of(path))
+
+
 HARMLESS = {
     "an empty room": X264,
     "a bit rate too low for its noise": f"{X264} -crf 36",
