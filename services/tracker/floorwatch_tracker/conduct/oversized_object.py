@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 from numpy.linalg import norm
 
-from floorwatch_common.geometry import Floats, area, centre_xy, size_wh
+from floorwatch_common.geometry import Floats, area, centre_xy, share_inside, size_wh
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look
 from floorwatch_common.v1.track_pb2 import Conduct
@@ -54,7 +54,11 @@ class OversizedObject(Rule):
                 if len(finds) >= self.min_finds and self._goes_along(finds, track):
                     both = span([xyxy, scene.box(track)])
                     yield scene.tell(
-                        [track], finds[0].time_s, 0.8, f"carrying something {size}", both
+                        _doubles(track, scene),
+                        finds[0].time_s,
+                        0.8,
+                        f"carrying something {size}",
+                        both,
                     )
 
     def looks(self, scene: Scene) -> Iterator[Look]:
@@ -92,3 +96,11 @@ class OversizedObject(Rule):
             if norm(way) >= least and (last.load_xy - find.load_xy) @ way >= 0.7 * way @ way:
                 return True
         return False
+
+
+def _doubles(track: Track, scene: Scene) -> list[Track]:
+    """Someone behind a large thing is often two tracks, and should be one incident."""
+    xyxy = np.array([each.xyxy for each in scene.everyone])
+    own = track.xyxy[None]
+    shares = np.maximum(share_inside(xyxy, own)[:, 0], share_inside(own, xyxy)[0])
+    return [each for each, share in zip(scene.everyone, shares, strict=True) if share > 0.7]
