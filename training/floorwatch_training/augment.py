@@ -123,7 +123,7 @@ class Augmenter:
         return source.picture if random.random() < 0.3 else self._any(random).picture
 
     def _any(self, random: Generator) -> Labelled:
-        return self._lesson.taught[random.integers(len(self._lesson.taught))]
+        return self._lesson.taught[int(random.integers(len(self._lesson.taught)))]
 
     def _clutter(self, example: Labelled, background: Picture, random: Generator) -> None:
         """Something that is nobody has come or gone since the view was empty, such as a chair."""
@@ -137,7 +137,7 @@ class Augmenter:
         inside(changed, place)[:] = thing
 
     def _with_fallen(self, example: Labelled, random: Generator) -> Labelled:
-        cutout = self._lesson.fallen[random.integers(len(self._lesson.fallen))]
+        cutout = self._lesson.fallen[int(random.integers(len(self._lesson.fallen)))]
         length = min(self._length * random.uniform(0.6, 1.2), self.side - 1)
         size = np.array(cutout.opacity.shape[::-1]) * length / max(cutout.opacity.shape)
         width, height = np.maximum(size, 2).astype(int)
@@ -188,7 +188,7 @@ def _crowded(under: Labelled, over: Labelled) -> Labelled:
     for xyxy in over.xyxy[whole]:
         cv2.copyTo(inside(over.picture, xyxy), inside(moving, xyxy), inside(under.picture, xyxy))
     pasted = Labelled(over.picture, over.xyxy[whole], over.classes[whole])
-    return _joined(under, pasted, (share_inside(under.xyxy, pasted.xyxy) > 0.8).any(axis=1))
+    return _joined(under, pasted, share_inside(under.xyxy, pasted.xyxy).max(1, initial=0) > 0.8)
 
 
 def _mixed(one: Labelled, other: Labelled) -> Labelled:

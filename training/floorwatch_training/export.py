@@ -12,7 +12,7 @@ import torch
 from floorwatch_common.lessons import NETWORK_FILE
 from floorwatch_detector.own import AUTHOR
 from floorwatch_detector.planes import fitted, planes_of
-from floorwatch_detector.runtime import openvino  # type: ignore[attr-defined]
+from floorwatch_detector.runtime import openvino
 from floorwatch_training.augment import earlier_tracks
 from floorwatch_training.lesson import Lesson
 from floorwatch_training.network import Network

@@ -126,7 +126,7 @@ def _distances(cells: Tensor, xyxy: Tensor) -> Tensor:
 
 
 def _on_their_level(cells: Tensor, xyxy: Tensor) -> Tensor:
-    strides = cells[:, 2].unique()
+    strides = torch.unique(cells[:, 2])
     size = (xyxy[..., 2:] - xyxy[..., :2]).prod(-1).sqrt()
     level = torch.bucketize(size, MAX_CELLS * strides).clamp(max=len(strides) - 1)
-    return cells[:, 2:] == strides[level][:, None]
+    return cells[:, 2:].eq(strides[level][:, None])

@@ -26,7 +26,8 @@ class Marks:
 
 def mark(found: Sequence[Detections], truth: Sequence[Labelled]) -> Marks:
     """The kinds of the detections are the numbers of the labels' classes."""
-    tables, classes = [np.empty((0, 3))], [np.empty(0, int)]
+    tables: list[Floats] = [np.empty((0, 3))]
+    classes = [np.empty(0, int)]
     for detections, labelled in zip(found, truth, strict=True):
         tables.append(_judged(detections, labelled))
         classes.append(labelled.classes)

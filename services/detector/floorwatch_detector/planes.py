@@ -40,4 +40,5 @@ def _heat_map(xyxy: Floats, height: int, width: int) -> Picture:
         np.exp(-0.5 * ((np.arange(side) + 0.5 - centre[:, None]) / sigma[:, None]) ** 2)
         for side, centre, sigma in zip((width, height), centre_xy(xyxy).T, spread.T, strict=True)
     )
-    return cv2.convertScaleAbs(down.astype(np.float32).T @ across.astype(np.float32), alpha=255)
+    heat: Floats = down.astype(np.float32).T @ across.astype(np.float32)
+    return cv2.convertScaleAbs(heat, alpha=255)

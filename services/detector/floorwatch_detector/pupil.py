@@ -23,7 +23,7 @@ SAME_PERSON_IOU = 0.3
 CHECK_EVERY_S, DOUBTFUL_CHECK_EVERY_S = 30, 2
 FOREGROUND = 16  # Grey levels.
 MIN_STRANGE_PX = 60  # A small person, at the student's scale, covers 400.
-BACKGROUND_EVERY_S, BACKGROUND_STEP = 0.5, (4, 4, 4)  # Grey levels that it follows the picture by.
+BACKGROUND_EVERY_S, BACKGROUND_STEP = 0.5, np.full(4, 4.0)  # Grey levels that it follows by.
 
 
 class Pupil:
@@ -80,7 +80,7 @@ class Pupil:
         same = iou(found.xyxy, xyxy) > SAME_PERSON_IOU
         sure = self._upright_within(xyxy, parts) & (np.array(teachers.scores) >= SURE_SCORE)
         spotted = self._upright_within(found.xyxy, parts) & (found.scores >= SPOTTED_SCORE)
-        agreed = np.concatenate([same.any(axis=0)[sure], same.any(axis=1)[spotted]])
+        agreed = np.concatenate([same.sum(axis=0)[sure], same.sum(axis=1)[spotted]]) > 0
         if len(agreed):
             weight = 1 - (1 - 1 / AGREEMENT_OVER) ** max(sure.sum(), spotted.sum())
             self.agreement += float(weight * (agreed.mean() - self.agreement))

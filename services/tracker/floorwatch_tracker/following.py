@@ -71,7 +71,7 @@ class Following:
             zip(self.identities.ids.tolist(), self.identities.xyxy.clip(0, 1), strict=True)
         )
         carried = np.array([self._is_carried(key) for key in displaced.ids], bool)
-        for row in np.flatnonzero(carried):  # Their own pace is a better guide in a crowd.
+        for row in np.flatnonzero(carried).tolist():  # Their own pace is the guide in a crowd.
             xyxy[row] = expected[displaced.ids[row]] * self._scale
         crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
         for row, track_id in enumerate(displaced.ids):

@@ -23,8 +23,6 @@ class Pace:
 
 
 def main(brief_json: str) -> None:
-    import cv2
-
     from floorwatch.school.locker import Locker
     from floorwatch.school.tutor import PROGRESS_FILE, Brief
     from floorwatch_detector.cache import fetch
@@ -37,8 +35,10 @@ def main(brief_json: str) -> None:
     brief = Brief.model_validate_json(brief_json)
     locker = Locker(brief.locker)
     pace = Pace(brief.cores, locker.work / PROGRESS_FILE)
-    runs = ([(at_s, cv2.imread(str(path))) for at_s, path in run] for run in locker.runs())
-    photos = album.varied(run for run in runs if all(each is not None for _, each in run))
+    photos = album.varied(
+        [(at_s, album.Photo(at_s, path.read_bytes()).picture()) for at_s, path in run]
+        for run in locker.runs()
+    )
     lesson = course.lesson_of(photos, Models(fetch(), brief.detector).teacher, locker.work, pace)
     plan = Course(DESIGNS[DEFAULT], steps=brief.steps)
     card = course.teach(lesson, plan, locker.graduate, locker.work, pace)

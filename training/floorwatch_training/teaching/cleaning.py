@@ -49,7 +49,7 @@ def background_of(pictures: Sequence[Picture], found: Sequence[Detections]) -> P
 
 def foreground(picture: Picture, background: Picture) -> Picture:
     dimness = np.clip(cv2.mean(background)[1] / DIM_LEVEL, 1 / MAX_GAIN, 1)
-    return (difference(picture, background) > FOREGROUND * dimness).astype(np.uint8)
+    return np.asarray(difference(picture, background) > FOREGROUND * dimness, np.uint8)
 
 
 def cleaned(
@@ -118,7 +118,7 @@ def _distinct(found: Detections) -> Floats:
     """In a group the teacher adds boxes between people. The surer it is, the more may overlap."""
     found = found[np.argsort(-found.scores, kind="stable")]
     shares = share_inside(found.xyxy, found.xyxy)
-    allowed = np.interp(found.scores, *zip(*MOST_SHARED.items(), strict=True))
+    allowed = np.interp(found.scores, list(MOST_SHARED), list(MOST_SHARED.values()))
     kept: list[int] = []
     for row in range(len(found)):
         if shares[row, kept].sum() < allowed[row]:
