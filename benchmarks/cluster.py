@@ -119,8 +119,8 @@ def latency(folder: Path, cameras: int, broker_name: str) -> dict:
 def costs(folder: Path) -> dict:
     """What a 1080p camera, which somebody enters every 4 s, adds to each service and each topic.
 
-    Ingest and media are measured over RTSP. The rest get a recording, at the pace at which they put
-    off no look, so that a busy machine does not make them seem cheap.
+    Ingest and media are measured over RTSP. The detector gets a recording, at the pace at which it
+    puts off no look, so that a busy machine does not make it seem cheap. `latency` has the rest.
     """
     scene = Scene(seed=2)
     scene.person().walks(3).waits(1)
@@ -159,7 +159,8 @@ def costs(folder: Path) -> dict:
         carrying = cores(lambda: time.sleep(COST_FOR_S), COST_CAMERAS)
     return {
         "cores_idle": {key: round(each / COST_FOR_S, 3) for key, each in idle_s.items()},
-        "cores_a_camera": analysing | {key: carrying[key] for key in ("ingest", "media")},
+        "cores_a_camera": {"detector": analysing["detector"]}
+        | {key: carrying[key] for key in ("ingest", "media")},
         "looks_a_second": {key: round(each / COST_FOR_S, 2) for key, each in looked.items()},
         "messages_a_second": {k: round(len(sizes) / COST_FOR_S, 1) for k, sizes in sent.items()},
         "bytes_a_message": {key: round(statistics.fmean(sizes)) for key, sizes in sent.items()},

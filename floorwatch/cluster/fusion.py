@@ -20,6 +20,7 @@ NUMBERS_AN_AREA = 1_000_000  # Times a CRC, it is still exact in JavaScript.
 
 def serve(replica: Replica) -> None:
     state = keeping.state_of(replica)
+    stages.fusing(Site(), state)  # Its imports are slow, and a first camera would wait.
     if replica.await_site():
         Areas(replica, state).start()
         replica.stop.wait()

@@ -20,6 +20,7 @@ KEEP_FOR_S = 600.0
 
 def serve(replica: Replica) -> None:
     state = keeping.state_of(replica)
+    stages.tracking("", replica.site)  # Its imports are slow, and a first camera would wait.
     if replica.await_site():
         Trackers(replica, state).start()
         replica.stop.wait()
