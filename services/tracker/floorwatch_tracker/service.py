@@ -1,6 +1,6 @@
 """Follows the people in one camera, and says what each is doing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from floorwatch_common.runner import Service
 from floorwatch_common.site import Site
@@ -11,7 +11,7 @@ from floorwatch_common.v1.observation_pb2 import (
     Observation,
 )
 from floorwatch_common.v1.site_pb2 import SiteDocument
-from floorwatch_common.v1.track_pb2 import Tracks
+from floorwatch_common.v1.track_pb2 import Evidence, Tracks
 from floorwatch_tracker import company
 from floorwatch_tracker.attention import looks
 from floorwatch_tracker.behaviours import judge
@@ -56,7 +56,7 @@ class Tracker(Service):
             tracks.ids.append(track.id)
             tracks.born_s.append(track.born_s)
             tracks.xyxy.extend(xyxy)
-            tracks.evidence.extend(self._witness.believed(track, judge(track)))
+            tracks.evidence.extend(self._believed(track))
             attention.ids.append(track.id)
             attention.xyxy.extend(xyxy)
             attention.looks.extend(looks(track))
@@ -73,6 +73,11 @@ class Tracker(Service):
             self._witness.add_to(tracks.vitals, self._following.tracks.values())
         yield tracks
         yield attention
+
+    def _believed(self, track: Track) -> Iterable[Evidence]:
+        if "sideways" in self._camera.ignore_faults:
+            return judge(track)
+        return self._witness.believed(track, judge(track))
 
     def _walkers(self) -> list[Track]:
         return company.walkers(self._following.tracks.values()) if self._camera.calibration else []

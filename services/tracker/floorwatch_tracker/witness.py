@@ -12,6 +12,7 @@ GLIDE = 0.8  # Up or down the picture while lying across it. Lower it and rollin
 GLIDE_S = 1.5  # A fall is over sooner.
 PACE, PACE_S = 0.1, 0.5  # Slower than this, they may have landed.
 FLAT = 1.5  # Width over height. Lower it and the alarm for a fall from a seat is held back.
+STILL_S = 3
 SURE_READINGS = 3
 STRIDE = 0.4  # A second. Nobody stops dead from this speed.
 
@@ -28,13 +29,14 @@ class Witness:
         vitals.frozen |= vitals.still and any(map(_stopped_dead, tracks))
 
     def believed(self, track: Track, evidence: Iterable[Evidence]) -> list[Evidence]:
-        """Seen sideways, every walker lies. Whoever was seen upright is always believed."""
+        """Seen sideways, every walker lies. Whoever was seen upright, or keeps still, is believed."""
         held = list(evidence)
         if not self._upright and track.read_s == track.now_s:
             self._hear(since(track.readings, self._view_s))
         if self._upright or not held or any(reading.upright for reading in track.readings):
             return held
-        return [] if self._sideways or _keeps_going(track) else held
+        may_be_walking = self._sideways and track.now_s - track.moved_s < STILL_S
+        return [] if may_be_walking or _keeps_going(track) else held
 
     def _hear(self, readings: list[Reading]) -> None:
         clear = [reading for reading in readings if reading.clear]
