@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 RESTART_AFTER_S = 1.0
 UNHEALTHY_FOR_S = 60.0  # Long enough for a monitor that polls to see one failure.
 
-Publish = Callable[[Message], None]
+Publish = Callable[[Message], object]
 
 
 class Task(threading.Thread):

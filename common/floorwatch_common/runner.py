@@ -28,7 +28,7 @@ class Service:
 class Runner:
     """Runs services in one thread. Their replies reach each other, in order, before it returns."""
 
-    def __init__(self, services: Sequence[Service], publish: Callable[[Message], None]) -> None:
+    def __init__(self, services: Sequence[Service], publish: Callable[[Message], object]) -> None:
         self._services = services
         self._publish = publish
         self._consumers: dict[type[Message], list[Service]] = defaultdict(list)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
+from google.protobuf.message import Message
+
 from floorwatch import stages
 from floorwatch.cluster import keeping, topics
 from floorwatch.cluster.benches import Benches
@@ -38,8 +40,12 @@ class Areas:
     def start(self) -> None:
         share = Share(self._replica.kafka, "fusion", topics.TRACKS, self._step, self._move)
         share.tick = self._benches.tick
-        self._replica.listen(lambda m: isinstance(m, SiteDocument) or self._benches.hear(m))
+        self._replica.listen(self._hear)
         self._replica.take(share)
+
+    def _hear(self, message: Message) -> None:
+        if not isinstance(message, SiteDocument):
+            self._benches.hear(message)
 
     def _step(self, tracks: Tracks) -> None:
         if (site := self._replica.site) is not self._site:

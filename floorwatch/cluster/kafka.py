@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl
 from zlib import crc32
 
 from confluent_kafka import KafkaError, KafkaException, Producer
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
 from google.protobuf.message import Message
 from prometheus_client import Counter
 
@@ -59,7 +60,7 @@ class Kafka:
     """A context manager. Leaving it sends what still waits, if the brokers answer."""
 
     def __init__(self, url: str) -> None:
-        self.config = config_of(url) | {"error_cb": self._note}
+        self.config: dict[str, Any] = config_of(url) | {"error_cb": self._note}
         self.area_of: Callable[[str], str] = lambda camera_id: camera_id
         self._partitions: dict[str, int] = {}
         self._cause = "it does not answer"

@@ -25,7 +25,11 @@ class Oversight(Task):
         self._inbox: Inbox | None = None
         replica.follow(topics.HEALTH)
         replica.listen(self._hear)
-        desk.subscribe(lambda message: isinstance(message, Resolution) and self._hear(message))
+        desk.subscribe(self._hear_desk)
+
+    def _hear_desk(self, message: Message) -> None:
+        if isinstance(message, Resolution):
+            self._hear(message)
 
     def _hear(self, message: Message) -> None:
         if inbox := self._inbox:
