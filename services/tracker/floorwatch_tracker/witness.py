@@ -29,7 +29,7 @@ class Witness:
         vitals.frozen |= vitals.still and any(map(_stopped_dead, tracks))
 
     def believed(self, track: Track, evidence: Iterable[Evidence]) -> list[Evidence]:
-        """Seen sideways, every walker lies. Whoever was seen upright, or keeps still, is believed."""
+        """Seen sideways, every walker lies. Anyone seen upright, or still, is believed."""
         held = list(evidence)
         if not self._upright and track.read_s == track.now_s:
             self._hear(since(track.readings, self._view_s))
