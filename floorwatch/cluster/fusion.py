@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
+from google.protobuf.message import Message
+
 from floorwatch import stages
 from floorwatch.cluster import keeping, topics
 from floorwatch.cluster.benches import Benches
@@ -20,6 +22,7 @@ NUMBERS_AN_AREA = 1_000_000  # Times a CRC, it is still exact in JavaScript.
 
 def serve(replica: Replica) -> None:
     state = keeping.state_of(replica)
+    stages.fusing(Site(), state)  # Its imports are slow, and a first camera would wait.
     if replica.await_site():
         Areas(replica, state).start()
         replica.stop.wait()
@@ -37,8 +40,12 @@ class Areas:
     def start(self) -> None:
         share = Share(self._replica.kafka, "fusion", topics.TRACKS, self._step, self._move)
         share.tick = self._benches.tick
-        self._replica.listen(lambda m: isinstance(m, SiteDocument) or self._benches.hear(m))
+        self._replica.listen(self._hear)
         self._replica.take(share)
+
+    def _hear(self, message: Message) -> None:
+        if not isinstance(message, SiteDocument):
+            self._benches.hear(message)
 
     def _step(self, tracks: Tracks) -> None:
         if (site := self._replica.site) is not self._site:
