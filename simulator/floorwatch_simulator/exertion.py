@@ -41,8 +41,8 @@ class Run(Walk):
             seat_m=0.82 - 0.04 * np.cos(4 * np.pi * (strides - 0.15)),
             pitch=8,
             twist=10 * swing,
-            hip=tuple(hips),
-            knee=tuple(knees),
+            hip=(hips[0], hips[1]),
+            knee=(knees[0], knees[1]),
             shoulder=(-35 * swing, 35 * swing),
             elbow=70,
         )

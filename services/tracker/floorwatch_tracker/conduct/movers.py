@@ -73,7 +73,8 @@ class Movers:
                 corners = corners[~own]
         self.all = [mover for mover in self.all if now_s - mover.seen_s < HIDDEN_S]
         if len(corners) and self.walkers.are_known:
-            for group in corners.groups(self.walkers.height_at(np.median(corners.xy[:, 1]))):
+            middle = float(np.median(corners.xy[:, 1]))
+            for group in corners.groups(self.walkers.height_at(middle)):
                 height = self.walkers.height_at(centre_xy(group.xyxy)[1])
                 mover = Mover(group, now_s - group.age_s.max(), now_s, height)
                 self.all += [mover] * (mover.pace > MIN_PACE)

@@ -14,9 +14,9 @@ from floorwatch_tracker.track import POSTURES, Move, Track
 class Running(Rule):
     """Someone moves faster than people walk. Speeds are rough, so near the limit they must bob."""
 
-    min_speed_mps: float = 2.4  # A brisk walk is 2; lower it and hurrying commuters count.
-    sure_speed_mps: float = 3.3
-    min_bob: float = 0.22  # How their vertical speed changes in a step, in heights a second.
+    # Each is a speed in m/s, and how their vertical speed must change in a step, in heights a
+    # second. A brisk walk is 2 m/s with a bob under 0.3; lower these and hurrying commuters count.
+    limits: tuple[tuple[float, float], ...] = ((1.9, 0.32), (2.4, 0.22), (3.3, 0))
     window_s: float = 1.0
 
     def conduct(self, scene: Scene) -> Iterator[Conduct]:
@@ -26,7 +26,7 @@ class Running(Rule):
                 continue
             bob = np.abs(np.diff([move.sinking for move in moves])).mean() / track.stature
             speed_mps = _speed_mps(moves, scene)
-            if speed_mps >= (self.min_speed_mps if bob >= self.min_bob else self.sure_speed_mps):
+            if any(speed_mps >= least_mps and bob >= least for least_mps, least in self.limits):
                 because = f"moving at about {speed_mps:.1f} m/s"
                 yield scene.tell([track], moves[0].time_s, 0.8, because)
 

@@ -8,7 +8,7 @@ from floorwatch_common.incident_types import CONDUCT, ConductName
 from floorwatch_common.projection import Projection
 from floorwatch_common.site import Site
 from floorwatch_common.v1.observation_pb2 import Attention, Look, Observation, Thing
-from floorwatch_common.v1.track_pb2 import Behaviour, Conduct, Tracks
+from floorwatch_common.v1.track_pb2 import Conduct, Tracks
 from floorwatch_common.watching import Watch, switch_of, watching
 from floorwatch_tracker.conduct import RULES
 from floorwatch_tracker.conduct.classes import Classes
@@ -75,7 +75,7 @@ class Watchman:
         duty = self._duties[name]
         things = [thing for thing in scene.seen.things if self._type_of(thing) == name]
         for conduct in (*duty.rule.conduct(scene), *duty.classes.conduct(scene, things)):
-            conduct.behaviour = Behaviour.Value(f"BEHAVIOUR_{name.upper()}")
+            conduct.MergeFrom(Conduct(behaviour=f"BEHAVIOUR_{name.upper()}"))
             yield conduct
 
     def _type_of(self, thing: Thing) -> ConductName | None:

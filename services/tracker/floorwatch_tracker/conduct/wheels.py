@@ -89,8 +89,8 @@ def _glimpses(mover: Mover, found: Found, now_s: float) -> Iterator[Glimpse]:
                 what = _slow_name(name, xyxy, rider, mover.person_height)
                 if_fast = f"a {name}" if name in ROADWORTHY else what
                 yield Glimpse(what, if_fast, now_s, centre_xy(xyxy), whole)
-    if (what := _by_size(mover, people)) is not None:
-        yield Glimpse(what, what, now_s, centre_xy(mover.xyxy), mover.xyxy)
+    if load := _by_size(mover, people):
+        yield Glimpse(load, load, now_s, centre_xy(mover.xyxy), mover.xyxy)
 
 
 def _slow_name(name: str, xyxy: Floats, rider: Floats | None, person_height: float) -> str:
