@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl
 from zlib import crc32
 
 from confluent_kafka import KafkaError, KafkaException, Producer
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
 from google.protobuf.message import Message
 from prometheus_client import Counter
 
@@ -59,7 +60,7 @@ class Kafka:
     """A context manager. Leaving it sends what still waits, if the brokers answer."""
 
     def __init__(self, url: str) -> None:
-        self.config = config_of(url) | {"error_cb": self._note}
+        self.config: dict[str, Any] = config_of(url) | {"error_cb": self._note}
         self.area_of: Callable[[str], str] = lambda camera_id: camera_id
         self._partitions: dict[str, int] = {}
         self._cause = "it does not answer"
@@ -85,6 +86,11 @@ class Kafka:
     def trouble(self) -> str:
         """Why Kafka cannot be used now, or nothing."""
         return self._cause if time.monotonic() - self._unanswered_s > AWAY_AFTER_S else ""
+
+    @property
+    def waiting(self) -> int:
+        """How many messages it has yet to take. They are given up after 5 minutes."""
+        return len(self._producer)
 
     def make_topics(self, partitions: int, replication: int = -1) -> bool:
         """Those that are missing. False if that cannot be done now: `trouble` says why."""
