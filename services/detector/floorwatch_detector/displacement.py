@@ -48,10 +48,12 @@ def strides(xyxy: Floats, walkers_xyxy: Floats, before: Sequence[Flow]) -> list[
     if not len(walkers_xyxy) or not len(xyxy):
         return [None] * len(xyxy)
     overlaps = iou(xyxy, walkers_xyxy)
-    moved, heights = walkers_xyxy[overlaps.argmax(axis=1)] - xyxy, size_wh(xyxy)[:, 1]
+    best = overlaps.argmax(axis=1)
+    moved, heights = walkers_xyxy[best] - xyxy, size_wh(xyxy)[:, 1]
     shifts, earlier = centre_xy(moved), np.array([each.shift_xy for each in before])
     steady = (
         (overlaps.max(axis=1) > SAME_WALKER)
+        & (overlaps.argmax(axis=0)[best] == np.arange(len(xyxy)))  # Not a companion's stride.
         & (np.abs(size_wh(moved)[:, 1]) < SAME_HEIGHT * heights)
         & (moved[:, 1] < SAME_HEIGHT * heights)
         & ((shifts * earlier).sum(axis=1) > (MIN_STRIDE * heights) ** 2)

@@ -77,17 +77,15 @@ def is_due_a_look(track: Track) -> bool:
 
 
 def has_left(track: Track) -> bool:
-    """They have walked out at the side of the picture, or have stayed behind someone."""
-    unseen_s = track.now_s - track.spotted_s
+    """They have walked out at the side of the picture. Anyone else who is lost gets looks."""
     near = 0.1 * track.length
     at_side = track.xyxy[0] < near or track.xyxy[2] > track.aspect - near
-    if not track.carried or not (at_side or unseen_s) or track.sunk_over(SUNK_OVER_S) > SUNK:
+    if not (track.carried and at_side) or track.sunk_over(SUNK_OVER_S) > SUNK:
         return False
-    if at_side:
-        before = track.moves_over(0.5)[0].xyxy if track.moves else track.xyxy
-        outwards = centre_xy(track.xyxy - before)[0] * (track.xyxy[0] - track.aspect / 2) > 0
-        return bool(outwards and (unseen_s or is_cut_off(track.xyxy, track.aspect)))
-    return track.crowded and unseen_s > HIDDEN_S
+    before = track.moves_over(0.5)[0].xyxy if track.moves else track.xyxy
+    outwards = centre_xy(track.xyxy - before)[0] * (track.xyxy[0] - track.aspect / 2) > 0
+    is_unseen = track.spotted_s < track.now_s
+    return bool(outwards and (is_unseen or is_cut_off(track.xyxy, track.aspect)))
 
 
 def is_cut_off(xyxy: Floats, aspect: float) -> bool:

@@ -22,7 +22,7 @@ def runs_from(camera: Camera, duration_s: float | None) -> Iterator[list[tuple[f
     """With the camera's masks painted in."""
     masks = frozenset(tuple(mask.polygon) for mask in camera.masks)
     if is_file(address := camera.address()):
-        with Recording(address, camera.id) as recording:
+        with Recording(address, camera.id, camera.turn_deg) as recording:
             frames = takewhile(
                 lambda f: not duration_s or f.time_s < duration_s, recording.frames()
             )

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from floorwatch_common.geometry import Floats, Picture
 from floorwatch_common.v1.health_pb2 import Vitals
@@ -35,10 +36,10 @@ class Clarity:
 def detail_of(grey: Picture) -> Floats:
     """How far each place stands out from its surroundings. Noise and shading hardly do."""
     small = cv2.resize(grey, DETAIL_WH, interpolation=cv2.INTER_AREA).astype(np.float32)
-    return np.abs(cv2.blur(small, (3, 3)) - cv2.blur(small, (9, 9)))
+    return np.asarray(np.abs(cv2.blur(small, (3, 3)) - cv2.blur(small, (9, 9))))
 
 
-def _blur_px(grey: Picture, detailed: Floats) -> float:
+def _blur_px(grey: Picture, detailed: NDArray[np.bool_]) -> float:
     """The width of the sharper edges. Blurring again flattens a sharp edge, but not a soft one."""
     picture = grey.astype(np.float32)
     again = cv2.GaussianBlur(picture, (0, 0), REBLUR_PX)
@@ -47,7 +48,7 @@ def _blur_px(grey: Picture, detailed: Floats) -> float:
     return REBLUR_PX / float(np.sqrt(max(ratio**2 - 1, 1e-3)))
 
 
-def _slopes(picture: Floats) -> Floats:
+def _slopes(picture: Picture) -> Floats:
     across, down = cv2.Sobel(picture, -1, 1, 0), cv2.Sobel(picture, -1, 0, 1)
     return np.asarray(cv2.magnitude(across, down))
 
