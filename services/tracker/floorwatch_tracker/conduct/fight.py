@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from floorwatch_common.geometry import Floats, boxes, grown, intersection
+from floorwatch_common.geometry import Floats, boxes, centre_xy, grown, intersection
 from floorwatch_common.v1 import observation_pb2 as seen
 from floorwatch_common.v1.observation_pb2 import Look
 from floorwatch_common.v1.track_pb2 import GRAVITY_SLIGHT, GRAVITY_UNSPECIFIED, Conduct
@@ -23,6 +23,7 @@ class Blow:
     """One look at someone who is agitated."""
 
     time_s: float
+    track_id: int
     xyxy: Floats
     violence: float
 
@@ -34,6 +35,8 @@ class Fight(Rule):
     min_violence: float = 0.55  # Lower it and people who cross in a crowd count.
     min_lasting_violence: float = 0.6
     lasting_looks: int = 8
+    min_own_looks: int = 5  # Of those. Lower it and a walking crowd sounds a warning.
+    max_stray: float = 0.45  # Of their length.
     min_unrest: float = -0.2  # Lower it and those who walk past each other cost looks.
     _blows: list[Blow] = field(default_factory=list)
     _met_s: dict[int, float] = field(default_factory=dict)
@@ -44,20 +47,21 @@ class Fight(Rule):
         violence = {scuffle.track_id: scuffle.violence for scuffle in scene.seen.scuffles}
         looked_at = [track for track in scene.tracks if track.id in violence]
         self._blows = [blow for blow in self._blows if blow.time_s > oldest_s]
-        self._blows += [Blow(scene.now_s, each.xyxy, violence[each.id]) for each in looked_at]
+        self._blows += [
+            Blow(scene.now_s, each.id, each.xyxy, violence[each.id]) for each in looked_at
+        ]
         self._note_company(scene)
         for track in looked_at:
             levels = self._levels(track)
             latest = [level for at_s, level in levels.items() if scene.now_s - at_s < BRIEF_S]
             brief = sum(latest[-2:]) / 2
-            lasts = sum(levels.values()) / self.lasting_looks >= self.min_lasting_violence
             if brief >= self.min_violence and self._met_s.get(track.id, -inf) > oldest_s:
                 yield scene.tell(
                     _within_reach(track, scene),
                     min(at_s for at_s, level in levels.items() if level >= self.min_violence),
                     brief,
                     "people in contact are moving violently",
-                    gravity=GRAVITY_UNSPECIFIED if lasts else GRAVITY_SLIGHT,
+                    gravity=GRAVITY_UNSPECIFIED if self._lasts(track, levels) else GRAVITY_SLIGHT,
                 )
 
     def looks(self, scene: Scene) -> Iterator[Look]:
@@ -69,6 +73,14 @@ class Fight(Rule):
                 yield Look(
                     track_id=track.id, kind=seen.LOOK_KIND_SCUFFLE, urgency=seen.URGENCY_ROUTINE
                 )
+
+    def _lasts(self, track: Track, levels: dict[float, float]) -> bool:
+        """The same person keeps at it, on one spot. In a crowd, those who pass take turns."""
+        own = [blow for blow in self._blows if blow.track_id == track.id]
+        violent = sum(blow.violence >= self.min_violence for blow in own)
+        strayed = np.ptp([centre_xy(blow.xyxy) for blow in own], axis=0).max() / track.length
+        is_kept_up = sum(levels.values()) / self.lasting_looks >= self.min_lasting_violence
+        return is_kept_up and violent >= self.min_own_looks and bool(strayed < self.max_stray)
 
     def _levels(self, track: Track) -> dict[float, float]:
         """The worst violence near them, at each look. Tracks swap and merge in a fight."""
