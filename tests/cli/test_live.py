@@ -106,6 +106,6 @@ def test_the_demo_warns_beside_a_real_site_and_keeps_its_incidents_apart(models_
     ):
         warning = first(websocket, lambda change: change["severity"] != "notice")
         assert warning["position"]["floor"] == "ground"  # Which alarm comes first depends on load.
+        demo.until(lambda: f" at {warning['place']}" in demo.stdout)
         assert demo.stop(signal.SIGINT) == 0
-        assert f" at {warning['place']}" in demo.stdout
         assert api.get("/api/v1/incidents").json()["items"] == []

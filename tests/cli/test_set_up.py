@@ -26,8 +26,8 @@ def camera_becomes(watch, api, state, cause=""):
 
 @needs_rtsp
 def test_a_camera_is_tested_added_changed_and_removed_with_no_restart_and_outlasts_one(tmp_path):
-    clip = tmp_path / "grey.mp4"
-    film = "ffmpeg -v error -f lavfi -i color=gray:160x120:5:d=4 -g 5 -bf 0 -pix_fmt yuv420p"
+    clip = tmp_path / "bars.mp4"
+    film = "ffmpeg -v error -f lavfi -i smptebars=160x120:5:d=4 -g 5 -bf 0 -pix_fmt yuv420p"
     subprocess.run([*film.split(), clip], check=True)
     with RtspServer(PASSWORD) as server:
         server.publish(clip, "hall")
