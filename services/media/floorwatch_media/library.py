@@ -87,7 +87,7 @@ class Library:
 
     def record(self, clip: Clip) -> None:
         new = self.file(clip.incident_id, clip.name + ".new")
-        new.write_text(clip.model_dump_json())
+        new.write_text(clip.model_dump_json(), "utf-8")
         new.replace(new.with_suffix(RECORD))
 
     def seal(self, clip: Clip) -> None:
