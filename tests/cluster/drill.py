@@ -56,7 +56,8 @@ class Drill:
         falls_s = time.monotonic() + FALLS_AT_S
         self.cameras.append(camera_id)
         camera = {"id": camera_id, "source": source}
-        self.cluster.api.post("/site/cameras", json=camera).raise_for_status()
+        added = self.cluster.api.post("/site/cameras", json=camera)
+        assert added.is_success, added.text
         time.sleep(max(falls_s - time.monotonic(), 0))
 
     def gaps(self, camera_id, since_s):

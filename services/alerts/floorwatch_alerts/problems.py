@@ -1,6 +1,7 @@
 """Every error, as application/problem+json (RFC 9457)."""
 
 import json
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -10,10 +11,13 @@ from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import DBAPIError
 from starlette.exceptions import HTTPException
 
+from floorwatch_alerts.database import cause_of
 from floorwatch_common.errors import UserError
 
 MEDIA_TYPE = "application/problem+json"
 MAX_CAUSES = 5
+
+log = logging.getLogger(__name__)
 
 _FIELDS = {"type": "string", "title": "string", "status": "integer", "detail": "string"}
 _SCHEMA = {
@@ -64,6 +68,7 @@ def report_problems(app: FastAPI) -> None:
 
     @app.exception_handler(DBAPIError)
     async def unusable(_: Request, error: DBAPIError) -> Response:
+        log.warning("a request could not use the database: %s", cause_of(error))
         return problem(503, "The database cannot be used. The WebSocket still carries warnings.")
 
     @app.exception_handler(Exception)
