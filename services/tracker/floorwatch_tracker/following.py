@@ -67,13 +67,12 @@ class Following:
 
     def _displace(self, displaced: Displaced, step_s: float, camera_moved: bool) -> None:
         xyxy = boxes(displaced.xyxy) * self._scale
-        expected = dict(
-            zip(self.identities.ids.tolist(), self.identities.xyxy.clip(0, 1), strict=True)
-        )
         carried = np.array([self._is_carried(key) for key in displaced.ids], bool)
-        for row in np.flatnonzero(carried).tolist():  # Their own pace is the guide in a crowd.
-            xyxy[row] = expected[displaced.ids[row]] * self._scale
-        crowded = (share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1
+        if carried.any():  # Their own pace is the guide in a crowd.
+            expected = dict(zip(self.identities.ids.tolist(), self.identities.xyxy, strict=True))
+            for row in np.flatnonzero(carried).tolist():
+                xyxy[row] = expected[displaced.ids[row]].clip(0, 1) * self._scale
+        crowded = _crowded(xyxy)
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
                 stays = track.holds_any(POSTURES) or _is_seated(track)
@@ -192,22 +191,23 @@ class Following:
                 self.end([new])
 
     def end(self, tracks: list[Track]) -> None:
-        self.identities.drop([track.id for track in tracks])
         for track in tracks:
+            self.identities.drop([track.id])
             del self.tracks[track.id]
 
     def _find_helpers(self) -> None:
         down = [track for track in self.tracks.values() if BEHAVIOUR_DOWN in track.holds]
         xyxy = np.reshape([track.xyxy for track in down], (-1, 4))
         for track in self.tracks.values():
-            near = bool(down) and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
+            may_attend = bool(down) and BEHAVIOUR_DOWN not in track.holds
+            near = may_attend and intersection(grown(track.xyxy, REACH)[None], xyxy).any()
             came = near and any(reading.posture.standing > 0.5 for reading in track.readings)
             lies_too = (
                 came
                 and track.lying_since(track.now_s - 12) > 0.85
                 and track.now_s - track.moved_s > 3
             )
-            track.attending = bool(came) and not lies_too and BEHAVIOUR_DOWN not in track.holds
+            track.attending = bool(came) and not lies_too
 
     def _has_ended(self, track: Track) -> bool:
         if self._is_double(track) or carrying.has_left(track):
@@ -250,6 +250,12 @@ def _is_seated(track: Track) -> bool:
     if not alone or alone.posture.sitting < 0.25:
         return False
     return bool(iou(alone.xyxy[None], track.xyxy[None]).item() > 0.5)
+
+
+def _crowded(xyxy: Floats) -> Mask:
+    if len(xyxy) < 2:
+        return np.zeros(len(xyxy), bool)
+    return np.asarray((share_inside(xyxy, xyxy) > CROWDED_SHARE).sum(axis=1) > 1)
 
 
 def _is_a_passer_by(track: Track, posture: Posture) -> bool:
