@@ -63,7 +63,7 @@ class Camera(Settings):
     """Where to send help, in the words that staff use."""
     transport: Literal["tcp", "udp"] = "tcp"
     """How RTSP carries video. UDP loses packets on a busy network, which smears the picture."""
-    turn_deg: Literal[0, 90, 180, 270] = 0
+    turn_deg: Annotated[int, Field(ge=0, le=270, multiple_of=90)] = 0
     """Turns the picture clockwise, for a camera that is mounted on its side or upside down."""
     ignore_faults: list[PictureFault] = []
     """Faults that are normal here, such as `moved` for a camera that patrols."""

@@ -112,3 +112,9 @@ def test_a_missing_file_or_one_that_is_not_text_is_named(load, tmp_path):
         load_site(tmp_path / "none.yaml")
     with pytest.raises(UserError, match="save it as UTF-8"):
         load("name: Été", "cp1252")
+
+
+def test_a_camera_can_be_turned_by_quarters(load):
+    assert load(CAMERA + "    turn_deg: 270\n").camera("hall").turn_deg == 270
+    with pytest.raises(UserError, match=r"line 4: turn_deg: .*multiple of 90"):
+        load(CAMERA + "    turn_deg: 45\n")
