@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from floorwatch import terminal
+from floorwatch import leaving, terminal
 from floorwatch.commands import doctor, export_triton, keeping, serve, teach, train
 from floorwatch.commands.options import (
     DEFAULT_PORT,
@@ -45,6 +45,7 @@ app.add_typer(train.app)
 app.add_typer(doctor.app)
 
 
+@leaving.promptly()
 def main() -> None:
     keep_libraries_to_one_thread()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"nothing may skip in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def exact_floats():
+    """Training rounds tiny numbers to zero for its whole thread, which Hypothesis refuses."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)

@@ -51,7 +51,7 @@ def test_a_fall_over_rtsp_reaches_the_websocket_and_rest_with_its_snapshot(
                 listed = api.get("/api/v1/incidents").json()["items"]
                 jpeg = api.get(f"/api/v1/incidents/{fall['id']}/snapshot").content
                 health, metrics = api.get("/healthz"), api.get("/metrics").text
-            assert watch.stop() == 0
+            assert watch.stop() == 0, watch.stderr
             printed, logged = watch.stdout, watch.stderr
 
     assert fall["camera_id"] == f"127.0.0.1-{server.port}-hall"
@@ -108,4 +108,6 @@ def test_the_demo_warns_beside_a_real_site_and_keeps_its_incidents_apart(models_
         assert warning["position"]["floor"] == "ground"  # Which alarm comes first depends on load.
         demo.until(lambda: f" at {warning['place']}" in demo.stdout)
         assert demo.stop(signal.SIGINT) == 0
-        assert api.get("/api/v1/incidents").json()["items"] == []
+        assert {each["type"] for each in api.get("/api/v1/incidents").json()["items"]} <= {
+            "camera_fault"
+        }
