@@ -75,8 +75,8 @@ class Following:
         crowded = _crowded(xyxy)
         for row, track_id in enumerate(displaced.ids):
             if track := self.tracks.get(track_id):
-                stays = track.holds_any(POSTURES) or _is_seated(track)
-                if crowded[row] and stays and not camera_moved:
+                stays = crowded[row] and (track.holds_any(POSTURES) or _is_seated(track))
+                if stays and not camera_moved:
                     xyxy[row] = track.xyxy  # Or whoever walks past would carry the box off.
                 measures = {name: getattr(displaced, name)[row] for name in MEASURES}
                 track.move(Move(self._now_s, step_s, xyxy[row], **measures, crowded=crowded[row]))
